@@ -1,0 +1,3 @@
+from wavegate.cli.main import main
+
+main()

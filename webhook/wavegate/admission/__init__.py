@@ -1,0 +1,1 @@
+"""Verdicts on AdmissionReviews: of objects, of syncs, and default waves."""

@@ -1,0 +1,1 @@
+"""Judging what is already deployed."""

@@ -1,0 +1,1 @@
+"""Arguments only. Each command imports what it needs when it runs, so that `check` starts quickly."""

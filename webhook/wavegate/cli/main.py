@@ -1,0 +1,40 @@
+"""The `wavegate` command. Each subcommand is the function of its name in the module of its name."""
+
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from wavegate import __version__
+
+COMMANDS = ("serve", "check", "plan", "fix", "audit", "rules")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"wavegate {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Keep Argo CD syncs in order."""
+
+
+def build(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for name in commands:
+        app.command(name)(getattr(import_module(f"wavegate.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    # Loading only the command that was asked for keeps the others out of its start-up time.
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    build(asked or COMMANDS)(prog_name="wavegate")

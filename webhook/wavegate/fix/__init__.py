@@ -1,0 +1,1 @@
+"""Writing waves into manifests."""

@@ -1,0 +1,1 @@
+"""The WavePolicy format: its schema, presets, loading and matching."""

@@ -1,0 +1,1 @@
+"""Routes, wiring and background tasks."""
