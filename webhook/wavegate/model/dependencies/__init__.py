@@ -1,0 +1,5 @@
+"""What each object needs, and what that demands of the order.
+
+`table` says which fields name which kinds, `declared` reads `depends-on`, and `graph` resolves both
+against a plan into the links that the rules, `plan` and `fix` share.
+"""

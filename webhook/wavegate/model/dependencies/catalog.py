@@ -1,0 +1,123 @@
+"""A dependency table, compiled for reading objects."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from wavegate.model.dependencies.table import PRODUCERS, REFERENCES, Producer, Reference
+from wavegate.model.fields import Path, as_text
+from wavegate.model.pattern import Pattern, Section
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+
+# Kubernetes makes these in every namespace.
+_ALWAYS_THERE = frozenset({("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")})
+
+
+class Pair(Section):
+    """Declares that every `dependent` in an application needs every `needs` to be healthy first."""
+
+    dependent: Pattern = Field(description="The objects that wait.")
+    needs: Pattern = Field(description="The objects that they wait for.")
+
+
+class Mention(NamedTuple):
+    """An object that another names in its spec."""
+
+    target: Ref
+    path: Path
+    row: Reference
+
+
+@dataclass(slots=True)
+class _Node:
+    """The paths of a kind's references as a tree, so that one walk reads them all."""
+
+    children: dict[str, "_Node"] = field(default_factory=dict)
+    row: Reference | None = None
+
+
+class Catalog:
+    """The built-in table, with a policy's own rows and pairs."""
+
+    def __init__(
+        self,
+        references: Iterable[Reference] = (),
+        producers: Iterable[Producer] = (),
+        pairs: Iterable[Pair] = (),
+    ) -> None:
+        self.pairs = tuple(pairs)
+        self._trees: dict[str, _Node] = {}
+        for row in (*REFERENCES, *references):
+            node = self._trees.setdefault(row.kind, _Node())
+            for key in row.path.replace("[]", "").split("."):
+                node = node.children.setdefault(key, _Node())
+            node.row = row
+        self._producers: dict[str, list[Producer]] = {}
+        self._by_name: dict[str, list[tuple[Producer, str, str]]] = {}
+        for producer in (*PRODUCERS, *producers):
+            self._producers.setdefault(producer.kind, []).append(producer)
+            if producer.name:
+                prefix, _, suffix = producer.name.partition("{name}")
+                self._by_name.setdefault(producer.target, []).append((producer, prefix, suffix))
+
+    def mentions(self, resource: Resource) -> list[Mention]:
+        """The objects that `resource` cannot do without."""
+        found: list[Mention] = []
+        if tree := self._trees.get(resource.group_kind):
+            top = {key: resource.body.get(key) for key in tree.children}
+            _walk(tree, top, (), resource.ref.namespace, found)
+        return found
+
+    def products(self, resource: Resource) -> Iterator[Ref]:
+        """The objects that a controller makes for `resource`."""
+        for row in self._producers.get(resource.group_kind, ()):
+            name = as_text(resource.get(*row.path)) if row.path else ""
+            if name := name or (row.name or "").replace("{name}", resource.ref.name):
+                yield Ref.of(row.target, resource.ref.namespace, name)
+
+    def likely_producers(self, target: Ref) -> Iterator[tuple[Ref, bool]]:
+        """What would make `target`, judging by names alone, and whether that is certain."""
+        for row, prefix, suffix in self._by_name.get(target.group_kind, ()):
+            if target.name.startswith(prefix) and target.name.endswith(suffix):
+                name = target.name.removeprefix(prefix).removesuffix(suffix)
+                yield Ref.of(row.kind, target.namespace, name), not row.path
+
+
+def _walk(node: _Node, fields: dict[str, Any], path: Path, namespace: str, found: list[Mention]) -> None:
+    for key, child in node.children.items():
+        value = fields.get(key)
+        if not value:
+            continue
+        if isinstance(value, dict):
+            _walk(child, value, (*path, key), namespace, found)
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                if isinstance(item, dict):
+                    _walk(child, item, (*path, key, index), namespace, found)
+                elif child.row and (target := _target(child.row, item, fields, namespace)):
+                    found.append(Mention(target, (*path, key, index), child.row))
+        elif child.row and (target := _target(child.row, value, fields, namespace)):
+            found.append(Mention(target, (*path, key), child.row))
+
+
+def _target(row: Reference, name: object, siblings: dict[str, Any], namespace: str) -> Ref | None:
+    if not isinstance(name, str) or siblings.get("optional") is True or (row.target, name) in _ALWAYS_THERE:
+        return None
+    if row.namespace:
+        namespace = as_text(siblings.get(row.namespace)) or namespace
+    return Ref.of(_named_kind(row.target, siblings) if row.typed else row.target, namespace, name)
+
+
+def _named_kind(default: str, reference: dict[str, Any]) -> str:
+    kind, _, group = default.partition(".")
+    kind = as_text(reference.get("kind")) or kind
+    if version := as_text(reference.get("apiVersion")):
+        group = version.rpartition("/")[0]
+    group = as_text(reference.get("group")) or as_text(reference.get("apiGroup")) or group
+    return f"{kind}.{group}" if group else kind
+
+
+BUILT_IN = Catalog()

@@ -1,0 +1,125 @@
+"""The dependencies of an application's objects, resolved against its plan."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from wavegate.model.annotations import DEPENDS_ON, KPT_DEPENDS_ON, path_of
+from wavegate.model.dependencies.backends import CALLERS, backend_links
+from wavegate.model.dependencies.catalog import BUILT_IN, Catalog, Mention
+from wavegate.model.dependencies.declared import declarations
+from wavegate.model.dependencies.link import Link
+from wavegate.model.kinds import CLAIM, POD_TEMPLATES, SUBSCRIPTION
+from wavegate.model.plan import Plan
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+from wavegate.model.schedule import Phase, Step
+from wavegate.model.workload import holds_its_wave
+
+_NEVER = Step(Phase.PostDelete, 2**63)
+
+
+class Graph:
+    def __init__(self, plan: Plan, catalog: Catalog = BUILT_IN) -> None:
+        self.plan = plan
+        self.catalog = catalog
+        self._links: dict[Resource, list[Link]] = {}
+
+    def links(self, resource: Resource) -> list[Link]:
+        """What `resource` needs, as far as the plan holds it: one link for each object and reason."""
+        if (links := self._links.get(resource)) is None:
+            unique: dict[tuple[Ref, bool], Link] = {}
+            for link in (*self._declared(resource), *self._inferred(resource)):
+                key = link.target, link.declared
+                if link.provider != resource.ref and (key not in unique or link.blocks > unique[key].blocks):
+                    unique[key] = link
+            links = self._links[resource] = list(unique.values())
+        return links
+
+    def dependents(self, provider: Ref) -> list[Link]:
+        """The links that end at `provider`. Only a plan of whole objects shows any."""
+        return self._dependents.get(provider, [])
+
+    def _declared(self, resource: Resource) -> Iterator[Link]:
+        slots = self.plan.slots
+        if DEPENDS_ON in resource.annotations or KPT_DEPENDS_ON in resource.annotations:
+            for key, _, target, any_group in declarations(resource):
+                if target and (found := self.provider(target, any_group=any_group)):
+                    provider, certain = found
+                    needed = provider if provider.kind == target.kind else target
+                    yield Link(resource, needed, provider, slots[provider], path_of(key), True, certain)
+        for pair in self.catalog.pairs:
+            if pair.dependent.matches(resource.ref, resource.labels):
+                for ref in self.plan.of_kind(pair.needs.kind) if pair.needs.kind else slots:
+                    if pair.needs.matches(ref, slots[ref].labels):
+                        yield Link(resource, ref, ref, slots[ref], (), declared=True)
+
+    def _inferred(self, resource: Resource) -> Iterator[Link]:
+        for mention in self.catalog.mentions(resource):
+            if link := self._resolve(resource, mention):
+                is_call = resource.group_kind in CALLERS and link.provider.kind == "Service"
+                yield from backend_links(link, self.plan) if is_call else (link,)
+        if resource.group_kind == SUBSCRIPTION:
+            yield from self._operator_group(resource)
+
+    def _resolve(self, resource: Resource, mention: Mention) -> Link | None:
+        target, path, row = mention
+        if (found := self.provider(target)) is None:
+            return None
+        provider, certain = found
+        blocks = row.blocks and certain and _waits(resource)
+        return Link(
+            resource, target, provider, self.plan.slots[provider], path, False, blocks, row.shares_wave
+        )
+
+    def _operator_group(self, subscription: Resource) -> Iterator[Link]:
+        """OLM installs nothing into a namespace until it has an OperatorGroup, of any name."""
+        namespace = subscription.ref.namespace
+        if groups := [ref for ref in self.plan.of_kind("OperatorGroup") if ref.namespace == namespace]:
+            first = min(groups, key=self._step)
+            yield Link(subscription, first, first, self.plan.slots[first], ())
+
+    def provider(self, target: Ref, *, any_group: bool = False) -> tuple[Ref, bool] | None:
+        """The first object of the plan that is `target` or makes it, and whether that is certain."""
+        found = [(ref, True) for ref in self.plan.find(target, any_group=any_group)]
+        if self.plan.resources:
+            made = self._products.get((target.group_kind, target.name), ())
+            found += [
+                (maker, True)
+                for maker, namespace in made
+                if namespace == target.namespace or not namespace or not target.namespace
+            ]
+        else:
+            found += [item for item in self.catalog.likely_producers(target) if item[0] in self.plan.slots]
+        if len(found) > 1:
+            return min(found, key=lambda item: self._step(item[0]))
+        return found[0] if found else None
+
+    def _step(self, ref: Ref) -> Step:
+        return self.plan.slots[ref].schedule.step or _NEVER
+
+    @cached_property
+    def _products(self) -> dict[tuple[str, str], list[tuple[Ref, str]]]:
+        products = defaultdict(list)
+        for resource in self.plan.resources:
+            for product in self.catalog.products(resource):
+                products[product.group_kind, product.name].append((resource.ref, product.namespace))
+        return products
+
+    @cached_property
+    def _dependents(self) -> dict[Ref, list[Link]]:
+        dependents = defaultdict(list)
+        for resource in self.plan.resources:
+            for link in self.links(resource):
+                dependents[link.provider].append(link)
+        return dependents
+
+
+def _waits(resource: Resource) -> bool:
+    """Whether this particular object stays unhealthy while it lacks what it names."""
+    if resource.group_kind in POD_TEMPLATES:
+        return holds_its_wave(resource)
+    if resource.group_kind == CLAIM:
+        # A claim can bind to a named volume of its class without the StorageClass itself.
+        return not resource.get("spec", "volumeName")
+    return True

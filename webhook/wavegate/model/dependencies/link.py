@@ -1,0 +1,63 @@
+"""One dependency, found in a plan, and what it demands of the order."""
+
+from typing import NamedTuple
+
+from wavegate.model.fields import Path
+from wavegate.model.kinds import CRD, NAMESPACE
+from wavegate.model.plan import Slot
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+from wavegate.model.schedule import Step
+
+
+class Link(NamedTuple):
+    """A declared dependency must be healthy first, so it needs an earlier step.
+
+    An inferred one must only exist, so the same step will do.
+    """
+
+    dependent: Resource
+    target: Ref
+    """The object that is needed."""
+    provider: Ref
+    """The object in the plan that is the target, or whose controller makes it."""
+    slot: Slot
+    """The provider's."""
+    path: Path
+    declared: bool = False
+    blocks: bool = True
+    """The sync is sure to stall or fail without the target."""
+    shares_wave: bool = False
+
+    @property
+    def steps(self) -> tuple[Step, Step] | None:
+        """The dependent's step and the provider's, or None if their order does not matter.
+
+        Argo CD creates delete hooks all at once, and moves a Namespace or CRD ahead of its first user.
+        """
+        mine, theirs = self.dependent.schedule.step, self.slot.schedule.step
+        if mine is None or theirs is None or not mine.phase.in_sync:
+            return None
+        return None if self.provider.group_kind in (NAMESPACE, CRD) else (mine, theirs)
+
+    @property
+    def late(self) -> bool:
+        return (steps := self.steps) is not None and steps[1] > steps[0]
+
+    @property
+    def same_step(self) -> bool:
+        return (steps := self.steps) is not None and steps[1] == steps[0]
+
+    @property
+    def met(self) -> bool:
+        return not (self.late or (self.declared and self.same_step))
+
+    @property
+    def satisfied_by_cluster(self) -> bool:
+        """Whether the cluster already holds what is needed, whatever the order."""
+        return self.slot.synced if self.declared else self.slot.exists
+
+    def __str__(self) -> str:
+        if (self.provider.kind, self.provider.name) == (self.target.kind, self.target.name):
+            return str(self.target)
+        return f"{self.target} from {self.provider}"

@@ -1,0 +1,54 @@
+"""Reading fields of objects that may have any shape."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+Path = tuple[str | int, ...]
+
+
+def dig(node: Any, *keys: str) -> Any:
+    """The value under `keys`, or None where the way leads through anything but mappings."""
+    for key in keys:
+        if not isinstance(node, dict):
+            return None
+        node = node.get(key)
+    return node
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_strings(value: object) -> Mapping[str, str]:
+    """Labels or annotations as their author meant them: null is empty, and other values are spelled out."""
+    if not isinstance(value, dict):
+        return {}
+    for item in value.values():
+        if not isinstance(item, str):
+            return {key: _spell(item) for key, item in value.items()}
+    return value
+
+
+def _spell(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def dotted(path: Path) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+
+
+def quote(value: object) -> str:
+    """A user's value for a message: on one line, and short."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else text[:77] + "..."

@@ -1,0 +1,75 @@
+"""One Kubernetes object, as the rules see it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from wavegate.model.fields import as_dict, as_strings, as_text, dig
+from wavegate.model.kinds import CLUSTER_SCOPED
+from wavegate.model.ref import Ref
+from wavegate.model.schedule import read_schedule
+
+
+class Body(Protocol):
+    """An object's top-level fields: a dict, or something that decodes them on demand."""
+
+    def get(self, key: str, /) -> Any: ...
+
+
+class Origin(Protocol):
+    """Where a manifest was written."""
+
+    @property
+    def file(self) -> str: ...
+
+    def line_of(self, path: Sequence[str | int], /) -> int | None: ...
+
+
+class Resource:
+    """Never fails on a malformed object: a field of the wrong type reads as absent.
+
+    `namespace` is the application's destination, used if the object names none. An object with only
+    a `generateName` goes by that. `annotations` stands in for the object's own.
+    """
+
+    __slots__ = ("annotations", "body", "group_kind", "metadata", "origin", "ref", "schedule")
+
+    def __init__(
+        self,
+        body: Body,
+        *,
+        namespace: str = "",
+        origin: Origin | None = None,
+        annotations: Mapping[str, str] | None = None,
+    ) -> None:
+        self.body = body
+        self.origin = origin
+        self.metadata = metadata = as_dict(body.get("metadata"))
+        self.annotations = as_strings(metadata.get("annotations")) if annotations is None else annotations
+        self.schedule = read_schedule(self.annotations)
+        group, kind = as_text(body.get("apiVersion")).rpartition("/")[0], as_text(body.get("kind"))
+        self.group_kind = f"{kind}.{group}" if group else kind
+        self.ref = Ref(
+            group,
+            kind,
+            "" if self.group_kind in CLUSTER_SCOPED else as_text(metadata.get("namespace")) or namespace,
+            as_text(metadata.get("name")) or as_text(metadata.get("generateName")),
+        )
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        return as_strings(self.metadata.get("labels"))
+
+    @property
+    def has_generated_name(self) -> bool:
+        """True before and after Argo CD or the API server completes the name."""
+        prefix = as_text(self.metadata.get("generateName"))
+        return bool(prefix) and self.ref.name.startswith(prefix)
+
+    def get(self, field: str, *keys: str) -> Any:
+        return dig(self.body.get(field), *keys)
+
+    def with_annotations(self, annotations: Mapping[str, str]) -> "Resource":
+        return Resource(self.body, namespace=self.ref.namespace, origin=self.origin, annotations=annotations)
+
+    def __repr__(self) -> str:
+        return f"<{self.ref} ({self.schedule})>"

@@ -1,0 +1,67 @@
+"""Argo CD's sync options, and where it honours each."""
+
+from enum import Enum
+
+from wavegate.model.annotations import SYNC_OPTIONS, split
+from wavegate.model.resource import Resource
+
+
+class Level(Enum):
+    APPLICATION = "in an Application's spec.syncPolicy.syncOptions"
+    RESOURCE = f"in a resource's {SYNC_OPTIONS} annotation"
+
+
+FORCE = "Force=true"
+REPLACE = "Replace=true"
+SERVER_SIDE_APPLY = "ServerSideApply=true"
+NO_SERVER_SIDE_APPLY = "ServerSideApply=false"
+SKIP_DRY_RUN = "SkipDryRunOnMissingResource=true"
+
+_BOTH = frozenset(Level)
+_APPLICATION = frozenset({Level.APPLICATION})
+_RESOURCE = frozenset({Level.RESOURCE})
+
+# Argo CD compares whole strings, so a value matters as much as its name.
+HONOURED: dict[str, frozenset[Level]] = {
+    "Prune=false": _BOTH,
+    "Prune=confirm": _BOTH,
+    "Delete=false": _BOTH,
+    "Delete=confirm": _BOTH,
+    "Validate=false": _BOTH,
+    "PruneLast=true": _BOTH,
+    SKIP_DRY_RUN: _BOTH,
+    REPLACE: _BOTH,
+    SERVER_SIDE_APPLY: _BOTH,
+    NO_SERVER_SIDE_APPLY: _BOTH,
+    FORCE: _RESOURCE,
+    "CreateNamespace=true": _APPLICATION,
+    "ApplyOutOfSyncOnly=true": _APPLICATION,
+    "FailOnSharedResource=true": _APPLICATION,
+    "RespectIgnoreDifferences=true": _APPLICATION,
+    "ClientSideApplyMigration=false": _APPLICATION,
+    "PrunePropagationPolicy=background": _APPLICATION,
+    "PrunePropagationPolicy=foreground": _APPLICATION,
+    "PrunePropagationPolicy=orphan": _APPLICATION,
+}
+
+# These only spell out what Argo CD does anyway.
+DEFAULTS = frozenset(
+    {
+        "Prune=true",
+        "Delete=true",
+        "Validate=true",
+        "PruneLast=false",
+        "SkipDryRunOnMissingResource=false",
+        "Replace=false",
+        "Force=false",
+        "CreateNamespace=false",
+        "ApplyOutOfSyncOnly=false",
+        "FailOnSharedResource=false",
+        "RespectIgnoreDifferences=false",
+        "ClientSideApplyMigration=true",
+    }
+)
+
+
+def options_of(resource: Resource) -> list[str]:
+    return split(resource.annotations.get(SYNC_OPTIONS))

@@ -1,0 +1,36 @@
+"""Objects that run Pods."""
+
+from collections.abc import Mapping
+
+from wavegate.model.fields import as_strings
+from wavegate.model.kinds import CRON_JOB, JOB, POD_TEMPLATES
+from wavegate.model.resource import Resource
+
+
+def pod_metadata(workload: Resource, field: str) -> Mapping[str, str]:
+    """The `labels` or `annotations` that a workload gives its Pods."""
+    return as_strings(workload.get(*POD_TEMPLATES[workload.group_kind], "metadata", field))
+
+
+def starts_pods(resource: Resource) -> bool:
+    """Whether applying it creates a Pod there and then."""
+    return (
+        resource.group_kind in POD_TEMPLATES
+        and resource.group_kind != CRON_JOB
+        and resource.get("spec", "replicas") != 0
+        and resource.get("spec", "suspend") is not True
+    )
+
+
+def holds_its_wave(workload: Resource) -> bool:
+    """Whether Argo CD waits for its Pods. It has no health check for a ReplicationController."""
+    return starts_pods(workload) and workload.group_kind != "ReplicationController"
+
+
+def is_lasting(resource: Resource) -> bool:
+    """Whether it goes on needing its dependencies after the sync has ended."""
+    if resource.schedule.hook or resource.group_kind == JOB:
+        return False
+    if resource.group_kind == "Pod":
+        return resource.get("spec", "restartPolicy") in (None, "Always")
+    return resource.group_kind in POD_TEMPLATES
