@@ -1,0 +1,99 @@
+"""Child processes, ports and waiting."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import httpx
+
+T = TypeVar("T")
+LOOPBACK = "127.0.0.1"
+
+_ports_given: set[int] = set()
+
+
+class CommandError(Exception):
+    """A command failed, or a process ended that should be running. The message holds its output."""
+
+
+def free_port() -> int:
+    """Return an unused port, never the same one twice: its first taker may not have bound it yet."""
+    while True:
+        with socket.socket() as probe:
+            probe.bind((LOOPBACK, 0))
+            port: int = probe.getsockname()[1]
+        if port not in _ports_given:
+            _ports_given.add(port)
+            return port
+
+
+def until(check: Callable[[], T | None], what: str, seconds: float = 60) -> T:
+    """Poll `check` until it returns something true. A connection that fails means "not yet"."""
+    deadline = time.monotonic() + seconds
+    failure: Exception | None = None
+    while time.monotonic() < deadline:
+        try:
+            if result := check():
+                return result
+        except httpx.TransportError as error:
+            failure = error
+        time.sleep(0.05)
+    raise TimeoutError(f"waited {seconds} s for {what}") from failure
+
+
+def run(
+    command: Sequence[object], env: Mapping[str, str], *, stdin: str = "", check: bool = True
+) -> subprocess.CompletedProcess[str]:
+    words = [str(word) for word in command]
+    done = subprocess.run(words, env=env, input=stdin, text=True, capture_output=True, timeout=120)
+    if check and done.returncode:
+        raise CommandError(f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done
+
+
+class Process:
+    """A long-running program whose output goes to a file. It can be stopped and started again."""
+
+    def __init__(self, command: Sequence[object], env: Mapping[str, str], log: Path) -> None:
+        self.command = [str(word) for word in command]
+        self.env = env
+        self.log = log
+        self._child: subprocess.Popen[bytes] | None = None
+
+    @property
+    def pid(self) -> int:
+        if self._child is None:
+            raise CommandError(f"{self.log.stem} is not running")
+        return self._child.pid
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def wait_until(self, ready: Callable[[], object]) -> None:
+        """Wait for `ready`, but fail at once, with the log, if the process ends first."""
+
+        def alive_and_ready() -> object:
+            if self._child is None or self._child.poll() is not None:
+                raise CommandError(f"{self.log.stem} ended:\n{self.log.read_text()[-4000:]}")
+            return ready()
+
+        until(alive_and_ready, f"{self.log.stem} to be ready; see {self.log}")
+
+    def stop(self, grace: float = 0) -> int | None:
+        """End the process, by SIGTERM first if given `grace` seconds, and return its exit status."""
+        child, self._child = self._child, None
+        if child is None:
+            return None
+        try:
+            if grace:
+                child.terminate()
+            return child.wait(grace)
+        except subprocess.TimeoutExpired:
+            child.kill()
+            return child.wait()
