@@ -1,0 +1,54 @@
+# Each target does its own set-up, given Python 3.11 or later.
+
+PYTHON ?= python3
+BIN    := .venv/bin
+VENV   := .venv/.installed
+
+.PHONY: help run test lint demo generate lock image-test
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
+
+$(VENV): requirements-dev.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wavegate needs Python 3.11 or later: set PYTHON")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements-dev.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+run: $(VENV) ## Serve the webhook on localhost
+	@echo 'Send it an example review from another terminal:'
+	@echo
+	@echo '  curl --cacert certs/local/ca.crt -H "Content-Type: application/json" \'
+	@echo '    --data @examples/review.json https://127.0.0.1:8443/validate'
+	@echo
+	$(BIN)/wavegate serve --cert-dir certs/local
+
+test: $(VENV) ## Run the tests; ARGS='-m "not cluster"' leaves out those that need a control plane
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV) ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: $(VENV) ## Watch a real Argo CD sync be refused, fixed and synced
+	@$(BIN)/python -m tests.lab.demo
+
+generate: $(VENV) ## Write the CRD, the policy schema and the rule reference from the code
+	$(BIN)/python -m wavegate.policy.crd crd > charts/wavegate/crds/wavepolicies.yaml
+	$(BIN)/python -m wavegate.policy.crd schema > policies/wavepolicy.schema.json
+	$(BIN)/wavegate rules --output markdown > docs/rules.md
+
+COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+lock: $(VENV) ## Pin the dependencies in pyproject.toml; ARGS=--upgrade moves the pins
+	$(BIN)/pip install --quiet uv
+	$(COMPILE) $(ARGS) --output-file requirements.lock
+	$(COMPILE) $(ARGS) --output-file requirements-dev.lock --extra dev --constraint requirements.lock
+
+image-test: $(VENV) ## Build the image on a local base and send it a review; needs root, buildah and debootstrap
+	$(BIN)/pytest tests/packaging/image.py
+
+include $(wildcard benchmarks/*.mk)
