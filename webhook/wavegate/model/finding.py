@@ -83,10 +83,6 @@ class Finding:
     def fix(self) -> str:
         return self.violation.fix
 
-    @property
-    def file(self) -> str | None:
-        return self.resource.origin.file if self.resource.origin else None
-
-    @property
-    def line(self) -> int | None:
-        return self.resource.origin.line_of(self.violation.path) if self.resource.origin else None
+    def locate(self) -> tuple[str, int] | None:
+        """The file and line of the fault. None for an object from a cluster."""
+        return self.resource.origin.locate(self.violation.path) if self.resource.origin else None

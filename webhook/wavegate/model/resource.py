@@ -18,10 +18,8 @@ class Body(Protocol):
 class Origin(Protocol):
     """Where a manifest was written."""
 
-    @property
-    def file(self) -> str: ...
-
-    def line_of(self, path: Sequence[str | int], /) -> int | None: ...
+    def locate(self, path: Sequence[str | int], /) -> tuple[str, int]:
+        """The file and line of a field. An overlay's patch may set it in another file than the object's."""
 
 
 class Resource:
