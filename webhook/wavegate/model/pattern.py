@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticCustomError
 
 from wavegate.model.labels import has_labels
 from wavegate.model.ref import Ref
+from wavegate.model.spelling import did_you_mean
 
 
 class Section(BaseModel):
@@ -17,8 +19,24 @@ class Section(BaseModel):
         alias_generator=to_camel,
         extra="forbid",
         frozen=True,
+        strict=True,
         defer_build=True,
     )
+
+    @classmethod
+    def field_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_known_field(cls, data: object) -> object:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.field_names():
+                hint = did_you_mean(str(key), cls.field_names())
+                raise PydanticCustomError(
+                    "unknown_field", "unknown field{hint}", {"hint": hint, "field": key}
+                )
+        return data
 
 
 class Pattern(Section):

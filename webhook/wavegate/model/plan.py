@@ -72,7 +72,7 @@ class Plan:
 
     @property
     def complete(self) -> bool:
-        """Whether an object that is not found is absent. Otherwise it is unknown: a hook may not exist yet."""
+        """Whether an object that is not found is absent, and not just a hook that does not exist yet."""
         return self.source is Source.MANIFESTS
 
     def put(self, ref: Ref, slot: Slot) -> None:

@@ -1,0 +1,59 @@
+"""What the engine is given, and what it answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from wavegate.model.finding import Action, Finding
+from wavegate.model.kinds import NAMESPACE
+from wavegate.model.plan import Plan, Slot, Source
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+from wavegate.policy.context import Context
+
+
+class Case(NamedTuple):
+    """Objects of one application, with the plan of the whole of it."""
+
+    resources: Sequence[Resource]
+    plan: Plan
+    context: Context
+
+    @classmethod
+    def of(
+        cls,
+        resources: Iterable[Resource],
+        context: Context | None = None,
+        *,
+        source: Source = Source.MANIFESTS,
+        options: Iterable[str] = (),
+        cluster: Mapping[Ref, Slot] | None = None,
+    ) -> "Case":
+        """A whole application. Its own Namespaces supply the labels that the context cannot."""
+        plan = Plan.of(resources, source=source, options=options, cluster=cluster)
+        context = context or Context()
+        live = context.namespace_labels
+
+        def namespace_labels(name: str) -> Mapping[str, str] | None:
+            if live and (labels := live(name)) is not None:
+                return labels
+            slot = plan.slots.get(Ref.of(NAMESPACE, "", name))
+            return slot.labels if slot else None
+
+        return cls(plan.resources, plan, replace(context, namespace_labels=namespace_labels))
+
+
+@dataclass(slots=True)
+class Verdict:
+    findings: list[Finding] = field(default_factory=list)
+    """Each fault once, under the policy that is strictest about it."""
+    exempted: list[tuple[str, str]] = field(default_factory=list)
+    """The policy and the rule of each fault that was let off."""
+    unevaluated: set[str] = field(default_factory=set)
+    """Selector fields, such as `projects`, that this place could not evaluate."""
+    crashed: list[str] = field(default_factory=list)
+    """Rules that raised an exception. The others ran."""
+
+    @property
+    def denials(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.action is Action.DENY]

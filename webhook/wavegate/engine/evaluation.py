@@ -1,0 +1,131 @@
+"""Match, rules, exemptions, advisory cap, ratchet, mode, merge."""
+
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from wavegate.engine.case import Case, Verdict
+from wavegate.engine.ratchet import Known, Ratchet
+from wavegate.model.annotations import IGNORE, split
+from wavegate.model.dependencies.catalog import Catalog
+from wavegate.model.dependencies.graph import Graph
+from wavegate.model.finding import Action, Finding, Key, Violation
+from wavegate.model.resource import Resource
+from wavegate.policy.policy import Policy, PolicySet
+from wavegate.policy.ruleset import ActiveRule
+from wavegate.rules.rule import ObjectRule
+
+log = logging.getLogger(__name__)
+
+
+class _Fault(NamedTuple):
+    key: Key
+    violation: Violation
+    resource: Resource
+    policy: Policy
+    active: ActiveRule
+
+
+def evaluate(policies: PolicySet, case: Case, known: Callable[[], Known] = dict) -> Verdict:
+    """Judge a case. `known` gives the faults that are not new, and is called only if that matters."""
+    verdict = Verdict()
+    if found := _Search(case, verdict).run(policies):
+        ratchet = Ratchet(known)
+        strictest: dict[Key, Finding] = {}
+        for fault in found:
+            finding = _decide(fault, case, ratchet)
+            if fault.key not in strictest or _severity(finding) > _severity(strictest[fault.key]):
+                strictest[fault.key] = finding
+        verdict.findings = list(strictest.values())
+    return verdict
+
+
+def faults(policies: PolicySet, case: Case) -> dict[Key, int]:
+    """The faults of a case, for `evaluate` to know when it judges the next."""
+    return {fault.key: fault.violation.value for fault in _Search(case, Verdict()).run(policies)}
+
+
+def _decide(fault: _Fault, case: Case, ratchet: Ratchet) -> Finding:
+    key, violation, resource, policy, active = fault
+    advisory = violation.advisory or (violation.helm and policy.spec.helm_hooks != "Binding")
+    action, existing, would_deny = active.action, False, False
+    if action is Action.DENY:
+        existing = not advisory and ratchet.holds(key, violation.value)
+        if advisory or (existing and policy.spec.existing_faults != "Deny"):
+            action = Action.WARN
+        elif policy.audits():
+            action, would_deny = Action.WARN, True
+    return Finding(
+        key, violation, resource, case.context.application, policy.name, action, would_deny, existing
+    )
+
+
+def _severity(finding: Finding) -> tuple[int, bool]:
+    return finding.action.rank, finding.would_deny
+
+
+class _Search:
+    """Runs the rules of each policy over a case, and sets aside what is exempt."""
+
+    def __init__(self, case: Case, verdict: Verdict) -> None:
+        self.case = case
+        self.verdict = verdict
+        self.graphs: dict[Catalog, Graph] = {}
+
+    def run(self, policies: PolicySet) -> list[_Fault]:
+        return [fault for policy in policies.policies for fault in self._under(policy)]
+
+    def _under(self, policy: Policy) -> Iterator[_Fault]:
+        resources, plan, context = self.case
+        unevaluated = self.verdict.unevaluated
+        # A rule about the whole application runs once for each group of objects that it treats alike.
+        groups: dict[tuple[ActiveRule, Graph, bool], list[Resource]] = {}
+        for resource in resources:
+            if not policy.covers(resource, context, unevaluated):
+                continue
+            ruleset = policy.ruleset(resource, context, unevaluated)
+            graph = self.graphs.get(ruleset.catalog) or self.graphs.setdefault(
+                ruleset.catalog, Graph(plan, ruleset.catalog)
+            )
+            for active in ruleset.relevant(resource, plan.source):
+                if not isinstance(active.rule, ObjectRule):
+                    group = active, graph, self._is_exempt(policy, active, resource)
+                    groups.setdefault(group, []).append(resource)
+                elif violations := self._check(active, resource, graph):
+                    exempt = self._is_exempt(policy, active, resource)
+                    yield from self._report(policy, active, violations, resource, exempt)
+        for (active, graph, exempt), members in groups.items():
+            if violations := self._check(active, members, graph):
+                yield from self._report(policy, active, violations, members[0], exempt)
+
+    def _check(self, active: ActiveRule, subject: Any, graph: Graph) -> list[Violation]:
+        try:
+            return list(active.rule.check(subject, graph, active.settings))
+        except Exception:
+            log.exception("a rule crashed", extra={"rule": active.rule.id})
+            self.verdict.crashed.append(active.rule.id)
+            return []
+
+    def _is_exempt(self, policy: Policy, active: ActiveRule, resource: Resource) -> bool:
+        if active.ignorable and active.rule.id in split(resource.annotations.get(IGNORE)):
+            return True
+        return (
+            policy.exemption(active.rule.id, resource, self.case.context, self.verdict.unevaluated)
+            is not None
+        )
+
+    def _report(
+        self,
+        policy: Policy,
+        active: ActiveRule,
+        violations: list[Violation],
+        resource: Resource,
+        exempt: bool,
+    ) -> Iterator[_Fault]:
+        subject = resource.ref if isinstance(active.rule, ObjectRule) else None
+        for violation in violations:
+            if exempt:
+                self.verdict.exempted.append((policy.name, active.rule.id))
+            else:
+                key = Key(active.rule.id, subject, violation.related, violation.field)
+                yield _Fault(key, violation, violation.resource or resource, policy, active)

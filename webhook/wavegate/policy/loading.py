@@ -1,0 +1,74 @@
+"""Policies from files, folders and presets."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from wavegate import yamlio
+from wavegate.model.spelling import did_you_mean
+from wavegate.policy.compiler import PRESETS, compile_policy, preset
+from wavegate.policy.errors import PolicyError
+from wavegate.policy.policy import Policy, PolicySet
+
+__all__ = ["DEFAULT", "PolicyError", "load_policies", "policy_files"]
+
+DEFAULT = "baseline"
+
+
+def load_policies(sources: Iterable[str | Path] = (DEFAULT,)) -> PolicySet:
+    """Each source is a preset's name, a file or a folder. Raises PolicyError, naming file, line and field."""
+    policies: dict[str, tuple[Policy, str]] = {}
+    for source in dict.fromkeys(sources):
+        for policy, where in _load(source):
+            if policy.name in policies and policies[policy.name][1] != where:
+                cause = f"there is already a policy named {policy.name}, from {policies[policy.name][1]}"
+                raise PolicyError(cause, ("metadata", "name"), where)
+            policies[policy.name] = policy, where
+    return PolicySet(tuple(policy for policy, _ in policies.values()))
+
+
+def policy_files(source: str | Path) -> list[Path]:
+    """The files behind a source; none for a preset. Write ./strict for a file that has a preset's name."""
+    if source in PRESETS:
+        return []
+    path = Path(source)
+    if not path.is_dir():
+        return [path]
+    # Hidden names are left out: a mounted ConfigMap keeps its own copies under `..data`.
+    return sorted(
+        file
+        for file in path.iterdir()
+        if file.suffix in (".yaml", ".yml", ".json")
+        and not file.name.startswith(".")
+        and not file.name.endswith(".schema.json")
+    )
+
+
+def _load(source: str | Path) -> Iterator[tuple[Policy, str]]:
+    if source in PRESETS:
+        yield preset(str(source)), "the presets"
+        return
+    try:
+        files = {file: file.read_bytes() for file in policy_files(source)}
+    except FileNotFoundError as error:
+        hint = did_you_mean(str(source), PRESETS) or f" ({', '.join(PRESETS)})"
+        raise PolicyError(f"no such file, folder or preset{hint}", where=str(error.filename)) from None
+    except OSError as error:
+        raise PolicyError(error.strerror or str(error), where=str(error.filename)) from None
+    if not files:
+        raise PolicyError("the folder holds no .yaml, .yml or .json file", where=str(source))
+    for file, data in files.items():
+        yield from _read(file, data)
+
+
+def _read(file: Path, data: bytes) -> Iterator[tuple[Policy, str]]:
+    try:
+        documents = [item for item in yamlio.load(data, unique_keys=True) if item.value is not None]
+    except yamlio.YamlError as error:
+        raise PolicyError(str(error), where=f"{file}:{error.line}") from None
+    if not documents:
+        raise PolicyError("the file holds no WavePolicy", where=str(file))
+    for document in documents:
+        try:
+            yield compile_policy(document.value), f"{file}:{document.line_of(())}"
+        except PolicyError as error:
+            raise PolicyError(error.cause, error.path, f"{file}:{document.line_of(error.path)}") from None

@@ -1,0 +1,141 @@
+"""A policy, compiled and ready to be matched against objects."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from wavegate.model.annotations import DEFAULTED_WAVE, HELM_HOOK, HELM_WEIGHT, HOOK, SYNC_WAVE
+from wavegate.model.dependencies.catalog import BUILT_IN, Catalog
+from wavegate.model.dependencies.table import Producer, Reference
+from wavegate.model.resource import Resource
+from wavegate.policy.context import Context
+from wavegate.policy.ruleset import ActiveRule, Ruleset
+from wavegate.policy.schema import Exemption, Spec
+from wavegate.policy.selector import Selector
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    name: str
+    spec: Spec
+    """With what it inherits from its preset."""
+    rules: Mapping[str, ActiveRule]
+    overrides: tuple[tuple[Selector, Mapping[str, ActiveRule]], ...] = ()
+    paused_until: datetime | None = None
+    skipped: tuple[str, ...] = ()
+    """Rules and settings of a stored policy that this version does not know."""
+    _rulesets: dict[tuple[int, ...], Ruleset] = field(default_factory=dict, repr=False)
+
+    def audits(self) -> bool:
+        """Whether it only records, by its mode or because it is paused."""
+        if self.paused_until and datetime.now(UTC) < self.paused_until:
+            return True
+        return self.spec.mode == "Audit"
+
+    def covers(self, resource: Resource, context: Context, unevaluated: set[str]) -> bool:
+        match, exclude = self.spec.match, self.spec.exclude
+        if match and not match.matches(resource, context, unevaluated):
+            return False
+        return exclude is None or exclude.is_empty or not exclude.matches(resource, context, unevaluated)
+
+    def ruleset(self, resource: Resource, context: Context, unevaluated: set[str]) -> Ruleset:
+        matched: tuple[int, ...] = ()
+        for index, (selector, _) in enumerate(self.overrides):
+            if selector.matches(resource, context, unevaluated):
+                matched += (index,)
+        if (ruleset := self._rulesets.get(matched)) is None:
+            rules = dict(self.rules)
+            for index in matched:
+                rules |= self.overrides[index][1]
+            ruleset = self._rulesets[matched] = Ruleset(rules, self._catalog(rules))
+        return ruleset
+
+    def exemption(
+        self, rule: str, resource: Resource, context: Context, unevaluated: set[str]
+    ) -> Exemption | None:
+        for exemption in self.spec.exemptions:
+            if (
+                (rule in exemption.rules or "*" in exemption.rules)
+                and (exemption.expires is None or datetime.now(UTC).date() <= exemption.expires)
+                and exemption.match.matches(resource, context, unevaluated)
+            ):
+                return exemption
+        return None
+
+    @cached_property
+    def default_waves(self) -> dict[tuple[str, str], int]:
+        return {(row.group, row.kind): row.wave for row in self.spec.default_waves}
+
+    def _catalog(self, rules: Mapping[str, ActiveRule]) -> Catalog:
+        declaring, rows = rules.get("same-wave-dependency"), self.spec.dependencies
+        pairs = declaring.settings.pairs if declaring else []
+        if rows is None:
+            return Catalog(pairs=pairs) if pairs else BUILT_IN
+        return Catalog(
+            [Reference(row.kind, row.path, row.target, row.blocks) for row in rows.references],
+            [
+                Producer(row.kind, row.target, tuple(row.path.split(".")) if row.path else (), row.name)
+                for row in rows.producers
+            ],
+            pairs,
+        )
+
+
+class Default(NamedTuple):
+    policy: Policy
+    wave: int
+
+
+@dataclass(frozen=True)
+class PolicySet:
+    """Immutable, so that a review sees one version from start to end while a reload swaps in the next."""
+
+    policies: tuple[Policy, ...] = ()
+
+    def __iter__(self) -> Iterator[Policy]:
+        return iter(self.policies)
+
+    def enforcing(self) -> Self:
+        return self._in_mode("Enforce")
+
+    def auditing(self) -> Self:
+        return self._in_mode("Audit")
+
+    def _in_mode(self, mode: str) -> Self:
+        return type(self)(
+            tuple(
+                replace(policy, spec=policy.spec.model_copy(update={"mode": mode}), paused_until=None)
+                for policy in self.policies
+            )
+        )
+
+    def _defaults(self, resource: Resource, context: Context) -> Iterator[Default]:
+        for policy in self.policies:
+            wave = policy.default_waves.get((resource.ref.group, resource.ref.kind))
+            if wave is not None and policy.covers(resource, context, set()):
+                yield Default(policy, wave)
+
+    def default_wave(self, resource: Resource, context: Context) -> Default | None:
+        """The wave for an object that has no wave, hook or Helm weight: an enforcing policy's, if any."""
+        if any(key in resource.annotations for key in (SYNC_WAVE, HOOK, HELM_HOOK, HELM_WEIGHT)):
+            return None
+        return min(self._defaults(resource, context), key=lambda item: item.policy.audits(), default=None)
+
+    def without_default_wave(self, resource: Resource, context: Context) -> Resource:
+        """A live object as its manifest has it, since an injected wave does not order applies.
+
+        The marker counts only while it equals both the wave and a policy's default.
+        """
+        marker = resource.annotations.get(DEFAULTED_WAVE)
+        if marker is None or marker != resource.annotations.get(SYNC_WAVE):
+            return resource
+        if all(marker != str(default.wave) for default in self._defaults(resource, context)):
+            return resource
+        kept = {
+            key: value
+            for key, value in resource.annotations.items()
+            if key not in (SYNC_WAVE, DEFAULTED_WAVE)
+        }
+        return resource.with_annotations(kept)

@@ -1,0 +1,38 @@
+"""Fixes that several rules give."""
+
+from collections.abc import Collection
+
+from wavegate.model.dependencies.link import Link
+from wavegate.model.kinds import JOB
+from wavegate.model.plan import Plan, Source
+from wavegate.model.schedule import Phase
+from wavegate.model.spelling import nearest
+
+RENUMBERING = " To renumber waves, apply again once the other objects have theirs, or move them first."
+
+
+def one_of(wrong: str, choices: Collection[str]) -> str:
+    if meant := nearest(wrong, choices):
+        return f"write {meant}."
+    return f"use one of {', '.join(choices)}."
+
+
+def reorder(link: Link, plan: Plan) -> str:
+    """How to put a provider ahead of its dependent. A plan of live objects may just be out of date."""
+    return _reorder(link) + (RENUMBERING if plan.source is Source.INDEX else "")
+
+
+def _reorder(link: Link) -> str:
+    assert link.steps
+    mine, theirs = link.steps
+    dependent, provider = link.dependent.ref, link.provider
+    if mine.phase == theirs.phase:
+        earlier, later = mine.wave - 1, theirs.wave + 1
+        return f"give {provider} wave {earlier} or lower, or give {dependent} wave {later} or higher."
+    if mine.phase is Phase.Sync and not link.dependent.schedule.hook:
+        return f"remove the hook annotation from {provider} and give it wave {mine.wave - 1} or lower."
+    hoist = f"make {provider} a {mine.phase} hook in wave {mine.wave - 1}"
+    if not theirs.phase.in_sync:
+        return f"{hoist}."
+    verb = "run" if link.dependent.group_kind == JOB else "apply"
+    return f"{hoist}, or {verb} {dependent} as a {theirs.phase} hook in wave {theirs.wave + 1}."

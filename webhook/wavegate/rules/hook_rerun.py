@@ -1,0 +1,46 @@
+"""A named hook Job that is left behind and cannot be created again.
+
+A Job does not run a second time, and its template cannot be changed. If the last sync's Job is still there,
+Argo CD takes its old result, or fails on the changed template. With HookSucceeded alone that happens only
+after a failure, which is advisory.
+"""
+
+from collections.abc import Iterator
+
+from wavegate.model.annotations import HELM_DELETE_POLICY, HOOK_DELETE_POLICY, path_of
+from wavegate.model.dependencies.graph import Graph
+from wavegate.model.finding import Action, Violation
+from wavegate.model.kinds import JOB
+from wavegate.model.resource import Resource
+from wavegate.model.schedule import BEFORE_HOOK_CREATION, HOOK_FAILED, HOOK_SUCCEEDED
+from wavegate.rules.rule import NoSettings, ObjectRule
+
+
+def check(resource: Resource, graph: Graph, settings: NoSettings) -> Iterator[Violation]:
+    policies = resource.schedule.delete_policies
+    if not resource.schedule.in_sync or resource.has_generated_name:
+        return
+    if policies not in ({HOOK_SUCCEEDED}, {HOOK_FAILED}):
+        return
+    # The TTL controller clears it away, though perhaps not before the next sync.
+    expires = resource.get("spec", "ttlSecondsAfterFinished") is not None
+    from_helm = HOOK_DELETE_POLICY not in resource.annotations
+    yield Violation(
+        f"is left behind when it {'fails' if HOOK_SUCCEEDED in policies else 'succeeds'}, "
+        "so the next sync cannot run it again.",
+        f"add {'before-hook-creation' if from_helm else BEFORE_HOOK_CREATION} to its delete policy.",
+        path_of(HELM_DELETE_POLICY if from_helm else HOOK_DELETE_POLICY),
+        advisory=HOOK_SUCCEEDED in policies or expires,
+        helm=from_helm,
+    )
+
+
+RULE = ObjectRule(
+    id="hook-rerun",
+    doc=__doc__,
+    check=check,
+    settings=NoSettings,
+    action=Action.WARN,
+    kinds=(JOB, "Pod", "Workflow.argoproj.io"),
+    keys=(HOOK_DELETE_POLICY, HELM_DELETE_POLICY),
+)

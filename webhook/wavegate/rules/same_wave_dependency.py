@@ -1,0 +1,38 @@
+"""A declared dependency in the same phase and wave as its dependent.
+
+A declared dependency must be healthy first, and Argo CD waits for health only between waves. Declare one
+with `wavegate.io/depends-on`, with kpt's `config.kubernetes.io/depends-on`, or for a whole organisation with
+`pairs`, which the other dependency rules follow too.
+"""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from wavegate.model.dependencies.catalog import Pair
+from wavegate.model.dependencies.graph import Graph
+from wavegate.model.finding import Violation
+from wavegate.model.pattern import Section
+from wavegate.model.resource import Resource
+from wavegate.rules.advice import reorder
+from wavegate.rules.rule import Needs, ObjectRule
+
+
+class Settings(Section):
+    pairs: list[Pair] = Field([], description="Dependencies that hold in every application.")
+
+
+def check(resource: Resource, graph: Graph, settings: Settings) -> Iterator[Violation]:
+    for link in graph.links(resource):
+        if link.declared and link.same_step:
+            yield Violation(
+                f"depends on {link}, which is in the same wave ({resource.schedule.step}), "
+                "so Argo CD does not wait for it to be healthy.",
+                reorder(link, graph.plan),
+                link.path,
+                related=link.target,
+                advisory=not link.blocks,
+            )
+
+
+RULE = ObjectRule(id="same-wave-dependency", doc=__doc__, check=check, settings=Settings, needs=Needs.ORDER)

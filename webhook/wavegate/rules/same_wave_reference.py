@@ -1,0 +1,50 @@
+"""An object that shares a chosen wave with something its spec names.
+
+This syncs, because Kubernetes retries until the other object is there, but an author who chose a wave
+usually meant an order. Wave 0 is left alone unless `scope` is `All`. Claims, Namespaces, CRDs and the Role of
+a binding are never reported: they belong with their users.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from wavegate.model.dependencies.graph import Graph
+from wavegate.model.finding import Action, Violation
+from wavegate.model.pattern import Section
+from wavegate.model.resource import Resource
+from wavegate.rules.advice import reorder
+from wavegate.rules.rule import Needs, ObjectRule
+
+
+class Settings(Section):
+    scope: Literal["Chosen", "All"] = Field("Chosen", description="Chosen leaves out wave 0.")
+
+
+def check(resource: Resource, graph: Graph, settings: Settings) -> Iterator[Violation]:
+    if resource.schedule.wave == 0 and settings.scope != "All":
+        return
+    links = graph.links(resource)
+    for link in links:
+        if link.declared or link.shares_wave or not link.same_step:
+            continue
+        if not any(other.declared and other.provider == link.provider for other in links):
+            yield Violation(
+                f"uses {link}, which is in the same wave ({resource.schedule.step}), "
+                "so Argo CD applies both without waiting in between.",
+                reorder(link, graph.plan),
+                link.path,
+                related=link.target,
+                advisory=not link.blocks,
+            )
+
+
+RULE = ObjectRule(
+    id="same-wave-reference",
+    doc=__doc__,
+    check=check,
+    settings=Settings,
+    needs=Needs.ORDER,
+    action=Action.WARN,
+)

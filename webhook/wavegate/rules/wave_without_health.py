@@ -1,0 +1,46 @@
+"""A declared dependency that Argo CD will not wait for.
+
+Argo CD takes a custom resource with no health check to be healthy at once, so its wave orders only its
+creation. A child Application is the usual case. Once `argocd-cm` has a check for a kind, list the kind in
+`customHealth`.
+"""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from wavegate.model.dependencies.graph import Graph
+from wavegate.model.finding import Action, Violation
+from wavegate.model.health import is_awaited
+from wavegate.model.pattern import Section, names_kind
+from wavegate.model.resource import Resource
+from wavegate.rules.rule import Needs, ObjectRule
+
+
+class Settings(Section):
+    custom_health: list[str] = Field([], description="Kinds with a check of your own, as Kind or Kind.group.")
+
+
+def check(resource: Resource, graph: Graph, settings: Settings) -> Iterator[Violation]:
+    for link in graph.links(resource):
+        needed = link.provider
+        if not link.declared or is_awaited(needed):
+            continue
+        if not any(names_kind(kind, needed) for kind in settings.custom_health):
+            yield Violation(
+                f"depends on {link}, but Argo CD has no health check for that kind and does not wait for it.",
+                f"add resource.customizations.health.{needed.group}_{needed.kind} to argocd-cm, "
+                f"and {needed.group_kind} to this rule's customHealth.",
+                link.path,
+                related=link.target,
+            )
+
+
+RULE = ObjectRule(
+    id="wave-without-health",
+    doc=__doc__,
+    check=check,
+    settings=Settings,
+    needs=Needs.ORDER,
+    action=Action.WARN,
+)
