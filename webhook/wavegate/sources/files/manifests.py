@@ -1,0 +1,123 @@
+"""Telling Kubernetes objects from the other things that YAML files hold."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wavegate import yamlio
+from wavegate.sources.files.problems import InputError, Reason, Skipped
+from wavegate.sources.files.walk import STDIN, describe, shown
+
+FieldPath = Sequence[str | int]
+
+_SKIP_MARKER = b"+argocd:skip-file-rendering"
+_TEMPLATE_SYNTAX = re.compile(rb"\{\{|\{%|[$%]\{|<%")
+_YTT = re.compile(rb"^#@|: +#@ ", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\{\{|\$[{(A-Za-z_]|<[\w:#/.-]+>|__\w+__|%\w+%|@\w+@")
+_JUDGED_ANNOTATIONS = ("argocd.argoproj.io/sync-", "argocd.argoproj.io/hook", "helm.sh/hook", "wavegate.io/")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Manifest:
+    """An object and where it is written."""
+
+    body: dict[str, Any]
+    file: str
+    document: yamlio.Document
+    prefix: tuple[str | int, ...] = ()
+    """Where the object lies in its document: empty, except for the items of a List."""
+
+    def locate(self, path: FieldPath) -> tuple[str, int]:
+        return self.file, self.document.line_of((*self.prefix, *path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read no more than it takes for the YAML reader to refuse what is too large."""
+    try:
+        if path == STDIN:
+            return sys.stdin.buffer.read(yamlio.MAX_BYTES + 1)
+        with path.open("rb") as file:
+            return file.read(yamlio.MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(shown(path), Reason.UNREADABLE, describe(error, path)) from None
+
+
+def parse(file: str, data: bytes) -> list[yamlio.Document]:
+    try:
+        return yamlio.load(data)
+    except yamlio.YamlError as error:
+        reason = Reason.TEMPLATE if _TEMPLATE_SYNTAX.search(data) else Reason.UNREADABLE
+        raise InputError(file, reason, str(error), error.line) from None
+
+
+def mappings_in(path: Path) -> list[dict[str, Any]]:
+    """The mappings of a file that is only consulted: whoever needs it whole reports what is wrong with it."""
+    try:
+        documents = parse(shown(path), read_bytes(path))
+    except InputError:
+        return []
+    return [document.value for document in documents if isinstance(document.value, dict)]
+
+
+def manifests_in(file: str, data: bytes, *, named: bool) -> tuple[list[Manifest], list[Skipped]]:
+    """The objects in `data`, and the first document left out for each reason.
+
+    Input that the user `named` is taken as final, so a placeholder in it is a fault for the rules to report.
+    """
+    if not named and _SKIP_MARKER in data:
+        return [], [Skipped(file, Reason.EXCLUDED, f"marked {_SKIP_MARKER.decode()}")]
+    if not named and _YTT.search(data):
+        return [], [Skipped(file, Reason.TEMPLATE, "a ytt template")]
+
+    manifests: list[Manifest] = []
+    skipped: dict[Reason, Skipped] = {}
+    for document in parse(file, data):
+        for prefix, body in _flatten((), document.value):
+            problem = _malformed(body) or (None if named else _unfinished(body))
+            if problem is None:
+                manifests.append(Manifest(body, file, document, prefix))
+            elif named and problem[0].is_failure:
+                raise InputError(file, *problem, document.line_of(prefix))
+            elif problem[0] not in skipped:
+                skipped[problem[0]] = Skipped(file, *problem, document.line_of(prefix))
+    if not manifests and not skipped:
+        return [], [Skipped(file, Reason.EMPTY)]
+    return manifests, list(skipped.values())
+
+
+def _flatten(prefix: tuple[str | int, ...], body: Any) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    if isinstance(body, dict) and "items" in body and str(body.get("kind")).endswith("List"):
+        items = body["items"] or []
+        if isinstance(items, list):
+            for index, item in enumerate(items):
+                yield from _flatten((*prefix, "items", index), item)
+            return
+    yield prefix, body
+
+
+def _malformed(body: Any) -> tuple[Reason, str] | None:
+    if not isinstance(body, dict) or "metadata" not in body or not ("kind" in body or "apiVersion" in body):
+        return Reason.NOT_KUBERNETES, ""
+    for key in ("apiVersion", "kind"):
+        if not (body.get(key) and isinstance(body[key], str)):
+            return Reason.INCOMPLETE, f"the object has no {key}"
+    metadata = body["metadata"]
+    if not (isinstance(metadata, dict) and (metadata.get("name") or metadata.get("generateName"))):
+        return Reason.INCOMPLETE, f"the {body['kind']} has no metadata.name"
+    return None
+
+
+def _unfinished(body: dict[str, Any]) -> tuple[Reason, str] | None:
+    """Why an object is not yet what Argo CD will be given."""
+    if "$patch" in body:
+        return Reason.PATCH, ""
+    if "sops" in body and "ENC[" in repr([body["kind"], body["metadata"]]):
+        return Reason.ENCRYPTED, "its metadata is encrypted with sops"
+    annotations = body["metadata"].get("annotations")
+    for key, value in annotations.items() if isinstance(annotations, dict) else ():
+        if key.startswith(_JUDGED_ANNOTATIONS) and isinstance(value, str) and _PLACEHOLDER.search(value):
+            return Reason.TEMPLATE, f"{key} is the placeholder {value}"
+    return None

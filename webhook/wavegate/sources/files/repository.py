@@ -1,0 +1,159 @@
+"""Reading the applications at and below the user's paths, one at a time."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from wavegate.model.plan import Plan
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+from wavegate.sources.files.declared import Identity
+from wavegate.sources.files.grouping import Group, Grouping, Part, group, path_of
+from wavegate.sources.files.helm import Chart
+from wavegate.sources.files.kustomize import Kustomization
+from wavegate.sources.files.manifests import Manifest, manifests_in, read_bytes
+from wavegate.sources.files.problems import InputError, Reason, Skipped
+from wavegate.sources.files.render import Rendered
+from wavegate.sources.files.walk import shown, walk
+
+_MAX_RENDERS_AT_ONCE = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """What the user asked to be read, and how."""
+
+    paths: Sequence[Path]
+    exclude: Sequence[str] = ()
+    grouping: Grouping = Grouping.FOLDER
+    identity: Identity = field(default_factory=Identity)
+    """Overrides what the repository's Application manifests say."""
+    helm_arguments: Sequence[str] = ()
+    kustomize_arguments: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Application:
+    path: Path
+    identity: Identity
+    plan: Plan
+    whole: bool = True
+    """False if something that may have held more of its objects was skipped."""
+
+    @property
+    def label(self) -> str:
+        return self.identity.name or shown(self.path)
+
+
+class Repository:
+    """Raises `InputError` for a path that the user named; what a walk cannot use goes to `skipped`."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        tree = walk(selection.paths, selection.exclude)
+        self._named = set(tree.named)
+        groups, unused = group(tree, selection.grouping)
+        name = selection.identity.name
+        self._groups = [item for item in groups if name and item.declared.identity.name == name] or groups
+        self.skipped: dict[Skipped, None] = dict.fromkeys(tree.skipped + unused)
+        self.notes: list[str] = []
+
+    @property
+    def has_charts(self) -> bool:
+        return any(isinstance(part, Chart) for item in self._groups for part in item.parts)
+
+    def applications(self, progress: Callable[[int, int], None] | None = None) -> Iterator[Application]:
+        """`progress` is told how many parts are read, and of how many."""
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_RENDERS_AT_ONCE))
+        done, total = 0, sum(len(item.parts) for item in self._groups)
+        try:
+            # Rendering runs ahead in other processes while this one reads and judges.
+            work = [(item, [self._start(part, item, pool) for part in item.parts]) for item in self._groups]
+            for item, readers in work:
+                namespace = self._identity(item).namespace or ""
+                resources, whole = {}, True
+                for part in item.parts:
+                    if progress:
+                        progress(done, total)
+                    origins, skipped = self._read(part, readers.pop(0))
+                    resources[part] = [Resource(o.body, namespace=namespace, origin=o) for o in origins]
+                    whole &= not any(entry.reason.may_hide_objects for entry in skipped)
+                    self.skipped |= dict.fromkeys(skipped)
+                    done += 1
+                yield from self._assemble(item, resources, whole)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _identity(self, item: Group) -> Identity:
+        return self._selection.identity.over(item.declared.identity)
+
+    def _start(self, part: Part, item: Group, pool: Executor) -> Callable[[], bytes]:
+        if isinstance(part, Kustomization):
+            return pool.submit(part.render, self._selection.kustomize_arguments).result
+        if isinstance(part, Chart):
+            identity, extra = self._identity(item), self._selection.helm_arguments
+            return pool.submit(
+                part.render, item.declared.release, identity.name, identity.namespace, extra
+            ).result
+        return partial(read_bytes, part)
+
+    def _read(
+        self, part: Part, read: Callable[[], bytes]
+    ) -> tuple[Sequence[Manifest | Rendered], list[Skipped]]:
+        path = path_of(part)
+        named = path in self._named
+        try:
+            if isinstance(part, Path):
+                return manifests_in(shown(path), read(), named=named)
+            return _rendered(part, read(), named=named)
+        except InputError as error:
+            if named:
+                raise
+            return [], [error.skipped]
+
+    def _assemble(self, item: Group, parts: dict[Part, list[Resource]], whole: bool) -> Iterator[Application]:
+        identity, options = self._identity(item), item.declared.sync_options
+        parts = {part: resources for part, resources in parts.items() if resources}
+        homes = {item.declared.folder: [resource for resources in parts.values() for resource in resources]}
+        is_guess = self._selection.grouping is Grouping.FOLDER and not item.declared.identity.name
+        if is_guess and (ref := _defined_by_two(parts)):
+            homes = {path_of(part): resources for part, resources in parts.items()}
+            self.notes.append(
+                f"{shown(item.declared.folder)}: two files define {ref}, so each file is its own application"
+            )
+        for path, resources in homes.items():
+            if not resources:
+                continue
+            application = Application(path, identity, Plan.of(resources, options=options), whole)
+            if len(application.plan.resources) < len(resources):
+                kept = set(application.plan.resources)
+                ref = next(resource.ref for resource in resources if resource not in kept)
+                self.notes.append(
+                    f"{application.label}: {ref} is defined twice, and only the last is applied"
+                )
+            yield application
+
+
+def _rendered(
+    part: Kustomization | Chart, output: bytes, *, named: bool
+) -> tuple[list[Rendered], list[Skipped]]:
+    """Lines of the output mean nothing to the user, so problems carry none."""
+    folder = shown(part.folder)
+    try:
+        manifests, skipped = manifests_in(folder, output, named=named)
+    except InputError as error:
+        raise InputError(folder, Reason.NOT_RENDERED, f"once rendered, {error.skipped.detail}") from None
+    return [Rendered(item, part.trace) for item in manifests], [replace(item, line=None) for item in skipped]
+
+
+def _defined_by_two(parts: dict[Part, list[Resource]]) -> Ref | None:
+    """One application defines an object once, so a repeat marks a folder of alternatives."""
+    definers: dict[Ref, Part] = {}
+    for part, resources in parts.items():
+        for resource in resources:
+            if not resource.has_generated_name and definers.setdefault(resource.ref, part) != part:
+                return resource.ref
+    return None
