@@ -28,6 +28,8 @@ Preset = Literal["baseline", "strict", "audit"]
 GroupKind = Annotated[str, Field(pattern=r"^[A-Z][A-Za-z0-9]*(\.[a-z0-9.-]+)?$")]
 FieldPath = Annotated[str, Field(pattern=r"^[^.\[\]]+(\[\])?(\.[^.\[\]]+(\[\])?)*$")]
 
+_ACTION: JsonSchemaValue = {"enum": [*(action.value for action in reversed(Action)), False]}
+
 
 class Enforcement(Section):
     """What every rule can be given, beside its own settings."""
@@ -36,7 +38,7 @@ class Enforcement(Section):
         Action | None,
         # YAML reads a bare Off as false.
         BeforeValidator(lambda value: Action.OFF if value is False else value),
-        WithJsonSchema({"enum": [*(action.value for action in reversed(Action)), False]}),
+        WithJsonSchema(_ACTION),
     ] = Field(None, strict=False, description="Deny refuses, Warn tells the caller, Audit only records.")
     ignorable: bool = Field(False, description="An object may opt out with wavegate.io/ignore.")
 
@@ -56,7 +58,8 @@ class _EachRuleByItsSettings:
         for rule in RULES.values():
             name = rule.id.title().replace("-", "")
             model = create_model(name, __base__=(rule.settings, Enforcement), __doc__=rule.summary)
-            properties[rule.id] = handler(TypeAdapter(model).core_schema)
+            settings = handler(TypeAdapter(model).core_schema)
+            properties[rule.id] = {"anyOf": [settings, _ACTION, {"type": "null"}]}
         return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
