@@ -10,6 +10,7 @@ from subprocess import CompletedProcess
 from typing import Self
 
 import httpx
+import yaml
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
@@ -18,6 +19,7 @@ from tests.lab.manifests import Manifest
 from tests.lab.processes import LOOPBACK, Process, free_port, run, until
 from tests.lab.tools import Tools
 
+CHART = Path(__file__).parents[2] / "charts" / "wavegate"
 ARGOCD_USER = "system:serviceaccount:argocd:argocd-application-controller"
 SERVICE_RANGE = "127.96.0.0/16"
 
@@ -112,6 +114,11 @@ class ControlPlane:
         specs = [definition["spec"] for definition in definitions]
         paths = [f"/apis/{s['group']}/{s['versions'][0]['name']}/{s['names']['plural']}" for s in specs]
         until(lambda: all(map(self.get, paths)), "the new kinds to be served")
+
+    def define_wave_policies(self) -> None:
+        """Install the chart's CRD alone, unless it is there."""
+        if not self.get("/apis/wavegate.io/v1alpha1/wavepolicies"):
+            self.define(yaml.safe_load((CHART / "crds" / "wavepolicies.yaml").read_text()))
 
     def kubeconfig_for(self, name: str, token: str, namespace: str = "default") -> Path:
         path = self.folder / f"{name}.kubeconfig"

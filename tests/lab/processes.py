@@ -45,10 +45,15 @@ def until(check: Callable[[], T | None], what: str, seconds: float = 60) -> T:
 
 
 def run(
-    command: Sequence[object], env: Mapping[str, str], *, stdin: str = "", check: bool = True
+    command: Sequence[object],
+    env: Mapping[str, str],
+    *,
+    stdin: str = "",
+    check: bool = True,
+    seconds: float = 120,
 ) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
-    done = subprocess.run(words, env=env, input=stdin, text=True, capture_output=True, timeout=120)
+    done = subprocess.run(words, env=env, input=stdin, text=True, capture_output=True, timeout=seconds)
     if check and done.returncode:
         raise CommandError(f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
     return done

@@ -28,7 +28,11 @@ class Server:
     """
 
     def __init__(
-        self, *flags: object, cluster: ControlPlane | None = None, env: Mapping[str, str] | None = None
+        self,
+        *flags: object,
+        cluster: ControlPlane | None = None,
+        env: Mapping[str, str] | None = None,
+        python: str | Path = sys.executable,
     ) -> None:
         self.cluster = cluster
         self._cleanup = ExitStack()
@@ -43,7 +47,7 @@ class Server:
             **(env or {}),
         }
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("KUBERNETES_", "WAVEGATE_"))}
-        command = [sys.executable, "-m", "wavegate", "serve", *flags]
+        command = [python, "-m", "wavegate", "serve", *flags]
         self.process = Process(command, inherited | settings, self.folder / "wavegate.log")
         self.url = f"https://{settings['WAVEGATE_HOST']}:{settings['WAVEGATE_PORT']}"
         self.ca_file = Path(settings["WAVEGATE_CERT_DIR"]) / "ca.crt"
