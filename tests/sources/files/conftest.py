@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from wavegate.sources.files import Repository, Selection
+from wavegate.sources.files import Repository
+from wavegate.sources.selection import Selection
 
 
 class Read:
@@ -17,7 +18,7 @@ class Read:
     @property
     def names(self):
         return {
-            label: [resource.ref.name for resource in application.plan.resources]
+            label: [resource.ref.name for resource in application.case.resources]
             for label, application in self.applications.items()
         }
 
@@ -27,7 +28,7 @@ class Read:
 
     def resource(self, name):
         resources = (
-            item for application in self.applications.values() for item in application.plan.resources
+            item for application in self.applications.values() for item in application.case.resources
         )
         return next(resource for resource in resources if resource.ref.name == name)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.workspace import application, config_map, write
-from wavegate.sources.files import Grouping, Identity
+from wavegate.sources.selection import Grouping, Identity
 
 TREE = {f"{name}.yaml": config_map(Path(name).name) for name in ("web/a", "web/b", "web/jobs/c", "db/d")}
 

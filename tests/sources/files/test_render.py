@@ -3,7 +3,8 @@
 import pytest
 
 from tests.workspace import WAVE, application, config_map, deployment, write
-from wavegate.sources.files import Identity, InputError, Reason
+from wavegate.sources.files import InputError, Reason
+from wavegate.sources.selection import Identity
 
 WAVE_PATH = ("metadata", "annotations", WAVE)
 

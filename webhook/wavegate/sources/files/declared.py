@@ -4,28 +4,16 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from wavegate.model.fields import as_dict, as_list, as_text, dig
 from wavegate.sources.files.helm import Release
 from wavegate.sources.files.manifests import manifests_in, read_bytes
 from wavegate.sources.files.problems import InputError
 from wavegate.sources.files.walk import STDIN, Tree, absolute, shown
+from wavegate.sources.selection import Identity
 
 _API_VERSION = "argoproj.io/v1alpha1"
-
-
-class Identity(NamedTuple):
-    """What Argo CD knows an application by, and where it deploys it. None where nobody has said."""
-
-    name: str | None = None
-    project: str | None = None
-    namespace: str | None = None
-    cluster: str | None = None
-    repo_url: str | None = None
-
-    def over(self, other: "Identity") -> "Identity":
-        return Identity(*(mine or theirs for mine, theirs in zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True, slots=True)

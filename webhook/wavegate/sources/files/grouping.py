@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 
 from wavegate.sources.files.declared import Declared, declared_in
@@ -10,18 +9,10 @@ from wavegate.sources.files.helm import Chart
 from wavegate.sources.files.kustomize import Kustomization
 from wavegate.sources.files.problems import Reason, Skipped
 from wavegate.sources.files.walk import STDIN, Tree, shown
+from wavegate.sources.selection import Grouping
 
 Part = Path | Kustomization | Chart
 """A file of plain manifests, or a folder to render."""
-
-
-class Grouping(StrEnum):
-    """What counts as one application."""
-
-    FOLDER = "folder"
-    FILE = "file"
-    PATH = "path"
-    ALL = "all"
 
 
 @dataclass(slots=True)

@@ -3,43 +3,31 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from wavegate.model.plan import Plan
+from wavegate.engine import Case
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
-from wavegate.sources.files.declared import Identity
-from wavegate.sources.files.grouping import Group, Grouping, Part, group, path_of
+from wavegate.policy.context import Context
+from wavegate.sources.files.grouping import Group, Part, group, path_of
 from wavegate.sources.files.helm import Chart
 from wavegate.sources.files.kustomize import Kustomization
 from wavegate.sources.files.manifests import Manifest, manifests_in, read_bytes
 from wavegate.sources.files.problems import InputError, Reason, Skipped
 from wavegate.sources.files.render import Rendered
 from wavegate.sources.files.walk import shown, walk
+from wavegate.sources.selection import Grouping, Identity, Selection
 
 _MAX_RENDERS_AT_ONCE = 8
-
-
-@dataclass(frozen=True, slots=True)
-class Selection:
-    """What the user asked to be read, and how."""
-
-    paths: Sequence[Path]
-    exclude: Sequence[str] = ()
-    grouping: Grouping = Grouping.FOLDER
-    identity: Identity = field(default_factory=Identity)
-    """Overrides what the repository's Application manifests say."""
-    helm_arguments: Sequence[str] = ()
-    kustomize_arguments: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Application:
     path: Path
     identity: Identity
-    plan: Plan
+    case: Case
     whole: bool = True
     """False if something that may have held more of its objects was skipped."""
 
@@ -52,7 +40,7 @@ class Repository:
     """Raises `InputError` for a path that the user named; what a walk cannot use goes to `skipped`."""
 
     def __init__(self, selection: Selection) -> None:
-        self._selection = selection
+        self.selection = selection
         tree = walk(selection.paths, selection.exclude)
         self._named = set(tree.named)
         groups, unused = group(tree, selection.grouping)
@@ -60,10 +48,9 @@ class Repository:
         self._groups = [item for item in groups if name and item.declared.identity.name == name] or groups
         self.skipped: dict[Skipped, None] = dict.fromkeys(tree.skipped + unused)
         self.notes: list[str] = []
-
-    @property
-    def has_charts(self) -> bool:
-        return any(isinstance(part, Chart) for item in self._groups for part in item.parts)
+        has_charts = any(isinstance(part, Chart) for item in self._groups for part in item.parts)
+        if selection.helm_arguments and not has_charts:
+            self.notes.append("no Helm chart was found, so the values and arguments for helm were not used")
 
     def applications(self, progress: Callable[[int, int], None] | None = None) -> Iterator[Application]:
         """`progress` is told how many parts are read, and of how many."""
@@ -88,13 +75,13 @@ class Repository:
             pool.shutdown(cancel_futures=True)
 
     def _identity(self, item: Group) -> Identity:
-        return self._selection.identity.over(item.declared.identity)
+        return self.selection.identity.over(item.declared.identity)
 
     def _start(self, part: Part, item: Group, pool: Executor) -> Callable[[], bytes]:
         if isinstance(part, Kustomization):
-            return pool.submit(part.render, self._selection.kustomize_arguments).result
+            return pool.submit(part.render, self.selection.kustomize_arguments).result
         if isinstance(part, Chart):
-            identity, extra = self._identity(item), self._selection.helm_arguments
+            identity, extra = self._identity(item), self.selection.helm_arguments
             return pool.submit(
                 part.render, item.declared.release, identity.name, identity.namespace, extra
             ).result
@@ -118,7 +105,7 @@ class Repository:
         identity, options = self._identity(item), item.declared.sync_options
         parts = {part: resources for part, resources in parts.items() if resources}
         homes = {item.declared.folder: [resource for resources in parts.values() for resource in resources]}
-        is_guess = self._selection.grouping is Grouping.FOLDER and not item.declared.identity.name
+        is_guess = self.selection.grouping is Grouping.FOLDER and not item.declared.identity.name
         if is_guess and (ref := _defined_by_two(parts)):
             homes = {path_of(part): resources for part, resources in parts.items()}
             self.notes.append(
@@ -127,14 +114,27 @@ class Repository:
         for path, resources in homes.items():
             if not resources:
                 continue
-            application = Application(path, identity, Plan.of(resources, options=options), whole)
-            if len(application.plan.resources) < len(resources):
-                kept = set(application.plan.resources)
+            application = Application(
+                path, identity, Case.of(resources, _context(identity), options=options), whole
+            )
+            if len(application.case.resources) < len(resources):
+                kept = set(application.case.resources)
                 ref = next(resource.ref for resource in resources if resource not in kept)
                 self.notes.append(
                     f"{application.label}: {ref} is defined twice, and only the last is applied"
                 )
             yield application
+
+
+def _context(identity: Identity) -> Context:
+    return Context(
+        application=identity.name,
+        project=identity.project,
+        clusters=(identity.cluster,) if identity.cluster else None,
+        destination=identity.namespace or "",
+        repo_urls=(identity.repo_url,) if identity.repo_url else None,
+        charts=() if identity.repo_url else None,  # A source with a path names no chart.
+    )
 
 
 def _rendered(

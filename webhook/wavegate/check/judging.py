@@ -1,0 +1,85 @@
+"""`wavegate check`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from wavegate.check.baseline import Baseline
+from wavegate.check.reading import Progress, applications_in, gaps_in
+from wavegate.engine import Known, Verdict, evaluate
+from wavegate.engine.ratchet import Ratchet
+from wavegate.policy.policy import PolicySet
+from wavegate.report import words
+from wavegate.report.outline import Outline
+from wavegate.report.result import Entry, Gap, Judged, Report
+from wavegate.sources.files import Application, Repository
+
+# These conclude that an object is absent, which proves nothing if some of the application was skipped.
+_RULES_OF_ABSENCE = frozenset({"dependency-missing", "hooks-only", "claim-before-consumer"})
+
+_HOW_TO_TELL = {
+    "applications": "give --application",
+    "projects": "give --project",
+    "clusters": "give --cluster",
+    "namespaces": "give --namespace",
+    "namespaceSelector": "only a Namespace among the manifests shows its labels",
+}
+
+
+def check(
+    repository: Repository,
+    policies: PolicySet,
+    baseline: Baseline | None = None,
+    *,
+    accept: bool = False,
+    outlines: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Judge each application. With `accept`, what is found is first written into the baseline."""
+    report = Report()
+    unevaluated: set[str] = set()
+    fixed = 0
+    for application in applications_in(repository, progress):
+        if baseline and accept:
+            baseline.record(application, _judge(application, policies, {}).findings)
+        known = baseline.known(application) if baseline else {}
+        verdict = _judge(application, policies, known)
+        unevaluated |= verdict.unevaluated
+        if application.whole and not accept:
+            fixed += len(known.keys() - {finding.key for finding in verdict.findings})
+
+        name, case = application.label, application.case
+        entries = [Entry.of(finding, name) for finding in verdict.findings]
+        entries.sort(key=lambda entry: (entry.file, entry.line))
+        outline = Outline.of(name, case, policies) if outlines else None
+        report.applications.append(Judged(name, len(case.resources), entries, outline))
+        report.gaps += [
+            Gap(name, "rule crashed", rule, failure=True) for rule in sorted(set(verdict.crashed))
+        ]
+
+    if baseline and accept:
+        baseline.write()
+    report.gaps += gaps_in(repository)
+    report.notes += [*repository.notes, *_selector_notes(unevaluated)]
+    if fixed:
+        report.notes.append(
+            f"the baseline holds {words.counted(fixed, 'fixed fault')}; run --write-baseline again"
+        )
+    return report
+
+
+def _judge(application: Application, policies: PolicySet, known: Known) -> Verdict:
+    verdict = evaluate(policies, application.case, lambda: known)
+    # The engine asks the ratchet about denials only. A baseline also quiets old warnings.
+    ratchet = Ratchet(lambda: known)
+    verdict.findings = [
+        replace(finding, existing=True) if ratchet.holds(finding.key, finding.value) else finding
+        for finding in verdict.findings
+        if application.whole or finding.rule not in _RULES_OF_ABSENCE
+    ]
+    return verdict
+
+
+def _selector_notes(fields: Iterable[str]) -> Iterator[str]:
+    for field in sorted(fields):
+        hint = _HOW_TO_TELL.get(field, "only an Application among the manifests shows it")
+        yield f"a policy's {field} selector could not be evaluated, so it did not match; {hint}"

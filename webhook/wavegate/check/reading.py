@@ -1,0 +1,39 @@
+"""What `check` and `plan` share: the applications to look at, and an account of what was left out."""
+
+from collections.abc import Callable, Iterator
+
+from wavegate.report import words
+from wavegate.report.result import Gap
+from wavegate.sources.files import Application, Repository, shown
+
+Progress = Callable[[int, int], None]
+
+_LISTED = 5
+
+
+class NothingFoundError(Exception):
+    """A wrong path or an empty pipe must not pass for a clean result."""
+
+
+def applications_in(repository: Repository, progress: Progress | None) -> Iterator[Application]:
+    found = False
+    for application in repository.applications(progress):
+        found = True
+        yield application
+    if not found:
+        gaps = sorted(gaps_in(repository), key=lambda gap: not gap.failure)
+        error = NothingFoundError(
+            f"no Kubernetes manifests in {', '.join(map(shown, repository.selection.paths))}"
+        )
+        for gap in gaps[:_LISTED]:
+            error.add_note(f"{gap.place}: {gap.explanation}")
+        if len(gaps) > _LISTED:
+            error.add_note(words.skipped(gaps))
+        raise error
+
+
+def gaps_in(repository: Repository) -> list[Gap]:
+    return [
+        Gap(item.path, item.reason, item.detail, item.line, failure=item.reason.is_failure)
+        for item in sorted(repository.skipped, key=lambda item: item.path)
+    ]

@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wavegate.cli import options
+from wavegate.report.formats import Format
+from wavegate.sources.selection import Grouping, Identity
+
+
+def check(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=options.PATHS_HELP)],
+    policy: options.Policies = None,
+    baseline: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Deny only the faults that this file does not hold.")
+    ] = None,
+    write_baseline: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Accept today's faults into this file.")
+    ] = None,
+    fail_on_unreadable: Annotated[
+        bool, typer.Option("--fail-on-unreadable", help="Exit 2 if a walk cannot read or render something.")
+    ] = False,
+    group_by: options.GroupBy = Grouping.FOLDER,
+    exclude: options.Exclude = None,
+    values: options.Values = None,
+    helm_args: options.HelmArgs = "",
+    kustomize_args: options.KustomizeArgs = "",
+    namespace: options.Namespace = None,
+    application: options.ApplicationName = None,
+    project: options.Project = None,
+    cluster: options.Cluster = None,
+    output: options.Output = Format.TEXT,
+    output_file: options.OutputFile = None,
+    colour: options.Colour = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Judge manifests before they are merged.
+
+    Exits 0 if nothing is denied, 1 for a denial, and 2 for input or a policy that cannot be read.
+    """
+    from wavegate.check import judging
+    from wavegate.check.baseline import Baseline
+    from wavegate.check.reading import NothingFoundError
+    from wavegate.cli import console
+    from wavegate.policy.loading import DEFAULT, PolicyError, load_policies
+    from wavegate.sources.files import InputError, Repository
+
+    if baseline and write_baseline and baseline != write_baseline:
+        raise typer.BadParameter("names another file than --baseline", param_hint="--write-baseline")
+    identity = Identity(application, project, namespace, cluster)
+    selection = options.selection(paths, identity, group_by, exclude, values, helm_args, kustomize_args)
+
+    with console.working("Checking", InputError, NothingFoundError, PolicyError) as progress:
+        policies = load_policies(policy or [DEFAULT])
+        file = write_baseline or baseline
+        accepted = Baseline.read(file, missing_ok=write_baseline is not None) if file else None
+        report = judging.check(
+            Repository(selection),
+            policies,
+            accepted,
+            accept=write_baseline is not None,
+            outlines=output.draws_plans,
+            progress=progress,
+        )
+    console.show(report, output, output_file, console.terminal(colour, verbose))
+    raise typer.Exit(report.exit_code(fail_on_unreadable=fail_on_unreadable))

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wavegate.cli import options
+from wavegate.report.formats import PlanFormat
+from wavegate.sources.selection import Grouping, Identity
+
+
+def plan(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=options.PATHS_HELP)],
+    policy: options.Policies = None,
+    group_by: options.GroupBy = Grouping.FOLDER,
+    exclude: options.Exclude = None,
+    values: options.Values = None,
+    helm_args: options.HelmArgs = "",
+    kustomize_args: options.KustomizeArgs = "",
+    namespace: options.Namespace = None,
+    application: options.ApplicationName = None,
+    project: options.Project = None,
+    cluster: options.Cluster = None,
+    output: options.PlanOutput = PlanFormat.TEXT,
+    output_file: options.OutputFile = None,
+    colour: options.Colour = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Show the order that Argo CD will follow, and where a sync would stall."""
+    from wavegate.check import planning
+    from wavegate.check.reading import NothingFoundError
+    from wavegate.cli import console
+    from wavegate.policy.loading import DEFAULT, PolicyError, load_policies
+    from wavegate.sources.files import InputError, Repository
+
+    identity = Identity(application, project, namespace, cluster)
+    selection = options.selection(paths, identity, group_by, exclude, values, helm_args, kustomize_args)
+    with console.working("Reading", InputError, NothingFoundError, PolicyError) as progress:
+        policies = load_policies(policy or [DEFAULT])
+        plans = planning.plan(Repository(selection), policies, progress)
+    console.show(plans, output, output_file, console.terminal(colour, verbose))

@@ -1,0 +1,60 @@
+"""Findings for programs. Fields may be added; none is renamed or removed."""
+
+import json
+from typing import Any
+
+from wavegate.model.finding import Action
+from wavegate.model.ref import Ref
+from wavegate.report.result import Entry, Gap, Report
+
+
+def render(report: Report) -> str:
+    counts = report.counts()
+    return dump(
+        {
+            "findings": [_finding(entry) for entry in report.entries],
+            "applications": [{"name": item.name, "objects": item.objects} for item in report.applications],
+            "skipped": [gap_fields(gap) for gap in report.gaps],
+            "notes": report.notes,
+            "summary": {
+                "objects": report.objects,
+                "denials": counts[Action.DENY],
+                "warnings": counts[Action.WARN],
+            },
+        }
+    )
+
+
+def dump(document: dict[str, Any]) -> str:
+    # All ASCII, so that JSON shown on a terminal is as inert as the text format.
+    return json.dumps(document, indent=2, ensure_ascii=True) + "\n"
+
+
+def ref_fields(ref: Ref) -> dict[str, str]:
+    return {"group": ref.group, "kind": ref.kind, "namespace": ref.namespace, "name": ref.name}
+
+
+def gap_fields(gap: Gap) -> dict[str, Any]:
+    return {
+        "path": gap.path,
+        "line": gap.line,
+        "reason": gap.reason,
+        "detail": gap.detail,
+        "failure": gap.failure,
+    }
+
+
+def _finding(entry: Entry) -> dict[str, Any]:
+    return {
+        "rule": entry.rule,
+        "action": entry.action,
+        "policy": entry.policy,
+        "message": entry.message,
+        "fix": entry.fix,
+        "application": entry.application,
+        "resource": ref_fields(entry.resource),
+        "file": entry.file,
+        "line": entry.line,
+        "existing": entry.existing,
+        "wouldDeny": entry.would_deny,
+    }

@@ -1,0 +1,144 @@
+"""What a run of `check`, `audit` or `plan` found, in the form that every format reads."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Self
+
+from wavegate.model.finding import Action, Finding, Key
+from wavegate.model.ref import Ref
+from wavegate.report.outline import Outline
+
+
+class Exit(IntEnum):
+    PASSED = 0
+    DENIED = 1
+    UNREADABLE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A finding without its object's body, so that a long run holds one application's bodies at a time."""
+
+    key: Key
+    action: Action
+    policy: str
+    application: str
+    resource: Ref
+    schedule: str
+    message: str
+    fix: str
+    file: str | None = None
+    line: int | None = None
+    existing: bool = False
+    would_deny: bool = False
+
+    @classmethod
+    def of(cls, finding: Finding, application: str) -> Self:
+        resource = finding.resource
+        file, line = finding.locate() or (None, None)
+        return cls(
+            finding.key,
+            finding.action,
+            finding.policy,
+            application,
+            resource.ref,
+            str(resource.schedule),
+            finding.message,
+            finding.fix,
+            file,
+            line,
+            finding.existing,
+            finding.would_deny,
+        )
+
+    @property
+    def rule(self) -> str:
+        return self.key.rule
+
+    @property
+    def place(self) -> str:
+        """The file and line; for a live object, its namespace."""
+        return f"{self.file}:{self.line}" if self.file else self.resource.namespace or "cluster"
+
+    @property
+    def subject(self) -> str:
+        return f"{self.resource} ({self.schedule})"
+
+    @property
+    def tolerated(self) -> bool:
+        """Whether the baseline already had it and the policy lets it stay."""
+        return self.existing and self.action is not Action.DENY
+
+    @property
+    def remark(self) -> str:
+        if self.would_deny:
+            return "would be denied"
+        return "in the baseline" if self.existing else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """One application."""
+
+    name: str
+    objects: int
+    entries: list[Entry]
+    outline: Outline | None = None
+    """For the HTML report to draw."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Something that was not judged."""
+
+    path: str
+    reason: str
+    detail: str = ""
+    line: int | None = None
+    failure: bool = False
+    """It should have been judged and could not be read, so the run is not known to be clean."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.reason}: {self.detail}" if self.detail else self.reason
+
+
+@dataclass(slots=True)
+class Plans:
+    """What `plan` shows."""
+
+    outlines: list[Outline]
+    gaps: list[Gap] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Report:
+    applications: list[Judged] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for application in self.applications for entry in application.entries]
+
+    @property
+    def failures(self) -> list[Gap]:
+        return [gap for gap in self.gaps if gap.failure]
+
+    @property
+    def objects(self) -> int:
+        return sum(application.objects for application in self.applications)
+
+    def counts(self) -> Counter[Action]:
+        return Counter(entry.action for entry in self.entries)
+
+    def exit_code(self, *, fail_on_unreadable: bool) -> Exit:
+        if fail_on_unreadable and self.failures:
+            return Exit.UNREADABLE
+        return Exit.DENIED if self.counts()[Action.DENY] else Exit.PASSED

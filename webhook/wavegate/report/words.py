@@ -1,0 +1,46 @@
+"""The sentences that several formats share, and the escaping that keeps a manifest's text inert."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from wavegate.model.finding import Action
+from wavegate.report.result import Entry, Gap, Report
+
+_NOUNS = {Action.DENY: "denial", Action.WARN: "warning", Action.AUDIT: "audit record"}
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, terminal escapes, direction overrides and whatever else does not show."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sentence(entry: Entry) -> str:
+    """A whole finding, for the formats that take one piece of text."""
+    remark = f" [{entry.remark}]" if entry.remark else ""
+    return f"{printable(f'{entry.subject} {entry.message}')}{remark}\nfix: {printable(entry.fix)}"
+
+
+def tally(entries: Sequence[Entry]) -> str:
+    counts = Counter(entry.action for entry in entries if not entry.tolerated)
+    parts = [counted(counts[action], noun) for action, noun in _NOUNS.items() if counts[action]]
+    if tolerated := len(entries) - counts.total():
+        parts = [*(parts or ["no new findings"]), f"{tolerated:,} in the baseline"]
+    return ", ".join(parts) or "no findings"
+
+
+def conclusion(report: Report) -> str:
+    scope = f"{counted(report.objects, 'object')} in {counted(len(report.applications), 'application')}"
+    return f"Checked {scope}: {tally(report.entries)}."
+
+
+def skipped(gaps: Sequence[Gap]) -> str:
+    reasons = ", ".join(
+        f"{count:,} {reason}" for reason, count in Counter(g.reason for g in gaps).most_common()
+    )
+    return f"Skipped {counted(len({gap.path for gap in gaps}), 'path')}: {reasons}."
