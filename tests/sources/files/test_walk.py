@@ -12,6 +12,7 @@ SOPS = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {}\ndata:\n  a: ENC[AES
 ODDITIES = {
     "values.yaml": ("replicas: 2\n", Reason.NOT_KUBERNETES),
     "package.json": ('{"name": "site"}', Reason.NOT_KUBERNETES),
+    "tsconfig.json": ('{\n  // strict\n  "a": [1}', Reason.NOT_KUBERNETES),
     "operations.yaml": ("- op: remove\n  path: /spec\n", Reason.NOT_KUBERNETES),
     "kind.yaml": ("apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n", Reason.NOT_KUBERNETES),
     "stack.yaml": ("Resources:\n  Name: !Ref Bucket\n", Reason.NOT_KUBERNETES),

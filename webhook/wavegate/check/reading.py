@@ -35,5 +35,5 @@ def applications_in(repository: Repository, progress: Progress | None) -> Iterat
 def gaps_in(repository: Repository) -> list[Gap]:
     return [
         Gap(item.path, item.reason, item.detail, item.line, failure=item.reason.is_failure)
-        for item in sorted(repository.skipped, key=lambda item: item.path)
+        for item in sorted(repository.skipped, key=lambda item: (item.path, item.line or 0, item.reason))
     ]

@@ -26,7 +26,8 @@ def render(report: Report) -> str:
     ]
     lines += [_command("notice", words.printable(note), title="wavegate") for note in report.notes]
     lines += [words.skipped(report.gaps)] if report.gaps else []
-    return "".join(f"{line}\n" for line in (*lines, words.conclusion(report)))
+    # Overlays of one base have its faults in common.
+    return "".join(f"{line}\n" for line in (*dict.fromkeys(lines), words.conclusion(report)))
 
 
 def _command(level: str, message: str, **properties: str | int | None) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from wavegate.sources.files.manifests import FieldPath, Manifest, mappings_in
 from wavegate.sources.files.render import run
 from wavegate.sources.files.walk import CHART, shown
+from wavegate.sources.selection import Identity
 
 _SOURCE_COMMENT = re.compile(r"^# Source: [^/\n]+/(.+?)\r?$", re.MULTILINE)
 
@@ -30,11 +31,9 @@ class Chart:
     def is_library(self) -> bool:
         return any(spec.get("type") == "library" for spec in mappings_in(self.folder / CHART))
 
-    def render(
-        self, release: Release, name: str | None, namespace: str | None, extra: Sequence[str]
-    ) -> bytes:
+    def render(self, release: Release, identity: Identity, extra: Sequence[str]) -> bytes:
         """As in Argo CD, a release with no name of its own takes the application's."""
-        name = release.name or name
+        name, namespace = release.name or identity.name, identity.namespace
         command = ["helm", "template", str(self.folder), "--include-crds"]
         command += [f"--name-template={name}"] if name else []
         command += [f"--namespace={namespace}"] if namespace else []

@@ -6,7 +6,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from wavegate.sources.files.manifests import FieldPath, Manifest, manifests_in, mappings_in, read_bytes
+from wavegate.sources.files.manifests import FieldPath, Manifest, mappings_in, read_manifests
 from wavegate.sources.files.problems import InputError
 from wavegate.sources.files.render import run
 from wavegate.sources.files.walk import KUSTOMIZATIONS, absolute, shown
@@ -63,7 +63,7 @@ class Kustomization:
         by_kind: dict[str, list[Manifest]] = {}
         for file in self._files({self.folder}):
             try:
-                manifests, _ = manifests_in(shown(file), read_bytes(file), named=False)
+                manifests, _ = read_manifests(file, named=False)
             except InputError:  # A generator's input need not be YAML.
                 continue
             for manifest in manifests:

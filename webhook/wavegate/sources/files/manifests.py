@@ -15,7 +15,7 @@ FieldPath = Sequence[str | int]
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
 _TEMPLATE_SYNTAX = re.compile(rb"\{\{|\{%|[$%]\{|<%")
-_YTT = re.compile(rb"^#@|: +#@ ", re.MULTILINE)
+_YTT = re.compile(rb"^#@ ?(?:load\(|data/|overlay/|def |if |for )|: +#@ data\.values", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{|\$[{(A-Za-z_]|<[\w:#/.-]+>|__\w+__|%\w+%|@\w+@")
 _JUDGED_ANNOTATIONS = ("argocd.argoproj.io/sync-", "argocd.argoproj.io/hook", "helm.sh/hook", "wavegate.io/")
 
@@ -49,8 +49,15 @@ def parse(file: str, data: bytes) -> list[yamlio.Document]:
     try:
         return yamlio.load(data)
     except yamlio.YamlError as error:
-        reason = Reason.TEMPLATE if _TEMPLATE_SYNTAX.search(data) else Reason.UNREADABLE
-        raise InputError(file, reason, str(error), error.line) from None
+        raise InputError(file, _why_unparsed(file, data), str(error), error.line) from None
+
+
+def _why_unparsed(file: str, data: bytes) -> Reason:
+    if _TEMPLATE_SYNTAX.search(data):
+        return Reason.TEMPLATE
+    if file.endswith(".json") and data.isascii() and b"apiVersion" not in data:
+        return Reason.NOT_KUBERNETES  # Such as a tsconfig.json with comments.
+    return Reason.UNREADABLE
 
 
 def mappings_in(path: Path) -> list[dict[str, Any]]:
@@ -62,16 +69,21 @@ def mappings_in(path: Path) -> list[dict[str, Any]]:
     return [document.value for document in documents if isinstance(document.value, dict)]
 
 
+def read_manifests(path: Path, *, named: bool) -> tuple[list[Manifest], list[Skipped]]:
+    """As `manifests_in`, for a file, whose comments may say that Argo CD is not to read it as it is."""
+    file, data = shown(path), read_bytes(path)
+    if not named and _SKIP_MARKER in data:
+        return [], [Skipped(file, Reason.EXCLUDED, f"marked {_SKIP_MARKER.decode()}")]
+    if not named and b"#@" in data and _YTT.search(data):
+        return [], [Skipped(file, Reason.TEMPLATE, "written for ytt")]
+    return manifests_in(file, data, named=named)
+
+
 def manifests_in(file: str, data: bytes, *, named: bool) -> tuple[list[Manifest], list[Skipped]]:
     """The objects in `data`, and the first document left out for each reason.
 
     Input that the user `named` is taken as final, so a placeholder in it is a fault for the rules to report.
     """
-    if not named and _SKIP_MARKER in data:
-        return [], [Skipped(file, Reason.EXCLUDED, f"marked {_SKIP_MARKER.decode()}")]
-    if not named and _YTT.search(data):
-        return [], [Skipped(file, Reason.TEMPLATE, "a ytt template")]
-
     manifests: list[Manifest] = []
     skipped: dict[Reason, Skipped] = {}
     for document in parse(file, data):

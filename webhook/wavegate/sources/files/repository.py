@@ -14,13 +14,16 @@ from wavegate.policy.context import Context
 from wavegate.sources.files.grouping import Group, Part, group, path_of
 from wavegate.sources.files.helm import Chart
 from wavegate.sources.files.kustomize import Kustomization
-from wavegate.sources.files.manifests import Manifest, manifests_in, read_bytes
+from wavegate.sources.files.manifests import Manifest, manifests_in, read_manifests
 from wavegate.sources.files.problems import InputError, Reason, Skipped
 from wavegate.sources.files.render import Rendered
 from wavegate.sources.files.walk import shown, walk
 from wavegate.sources.selection import Grouping, Identity, Selection
 
 _MAX_RENDERS_AT_ONCE = 8
+
+_Read = tuple[Sequence[Manifest | Rendered], list[Skipped]]
+_Reader = Callable[[], _Read]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ class Repository:
         groups, unused = group(tree, selection.grouping)
         name = selection.identity.name
         self._groups = [item for item in groups if name and item.declared.identity.name == name] or groups
-        self.skipped: dict[Skipped, None] = dict.fromkeys(tree.skipped + unused)
+        self.skipped = {*tree.skipped, *unused}
         self.notes: list[str] = []
         has_charts = any(isinstance(part, Chart) for item in self._groups for part in item.parts)
         if selection.helm_arguments and not has_charts:
@@ -65,10 +68,10 @@ class Repository:
                 for part in item.parts:
                     if progress:
                         progress(done, total)
-                    origins, skipped = self._read(part, readers.pop(0))
+                    origins, skipped = self._finish(part, readers.pop(0))
                     resources[part] = [Resource(o.body, namespace=namespace, origin=o) for o in origins]
                     whole &= not any(entry.reason.may_hide_objects for entry in skipped)
-                    self.skipped |= dict.fromkeys(skipped)
+                    self.skipped.update(skipped)
                     done += 1
                 yield from self._assemble(item, resources, whole)
         finally:
@@ -77,27 +80,22 @@ class Repository:
     def _identity(self, item: Group) -> Identity:
         return self.selection.identity.over(item.declared.identity)
 
-    def _start(self, part: Part, item: Group, pool: Executor) -> Callable[[], bytes]:
+    def _start(self, part: Part, item: Group, pool: Executor) -> _Reader:
+        named = path_of(part) in self._named
+        if isinstance(part, Path):
+            return partial(read_manifests, part, named=named)
         if isinstance(part, Kustomization):
-            return pool.submit(part.render, self.selection.kustomize_arguments).result
-        if isinstance(part, Chart):
-            identity, extra = self._identity(item), self.selection.helm_arguments
-            return pool.submit(
-                part.render, item.declared.release, identity.name, identity.namespace, extra
-            ).result
-        return partial(read_bytes, part)
+            output = pool.submit(part.render, self.selection.kustomize_arguments)
+        else:
+            release, identity = item.declared.release, self._identity(item)
+            output = pool.submit(part.render, release, identity, self.selection.helm_arguments)
+        return lambda: _rendered(part, output.result(), named=named)
 
-    def _read(
-        self, part: Part, read: Callable[[], bytes]
-    ) -> tuple[Sequence[Manifest | Rendered], list[Skipped]]:
-        path = path_of(part)
-        named = path in self._named
+    def _finish(self, part: Part, read: _Reader) -> _Read:
         try:
-            if isinstance(part, Path):
-                return manifests_in(shown(path), read(), named=named)
-            return _rendered(part, read(), named=named)
+            return read()
         except InputError as error:
-            if named:
+            if path_of(part) in self._named:
                 raise
             return [], [error.skipped]
 
@@ -137,9 +135,7 @@ def _context(identity: Identity) -> Context:
     )
 
 
-def _rendered(
-    part: Kustomization | Chart, output: bytes, *, named: bool
-) -> tuple[list[Rendered], list[Skipped]]:
+def _rendered(part: Kustomization | Chart, output: bytes, *, named: bool) -> _Read:
     """Lines of the output mean nothing to the user, so problems carry none."""
     folder = shown(part.folder)
     try:

@@ -1,0 +1,4 @@
+.PHONY: bench-check
+
+bench-check: $(VENV) ## Time wavegate check at start-up and on 10,000 and 100,000 objects
+	$(BIN)/python benchmarks/check.py
