@@ -1,0 +1,169 @@
+"""The parts of an Argo CD Application that tell what it syncs."""
+
+import sys
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import field
+
+from wavegate.model.application import sources_of
+from wavegate.model.fields import as_list, dig
+from wavegate.model.plan import Slot
+from wavegate.model.ref import Ref
+from wavegate.model.schedule import ordinary
+
+Sources = list[dict[str, Any]]
+
+
+class Target(NamedTuple):
+    """What a sync applies. Two are equal when they render the same manifests."""
+
+    revisions: tuple[str, ...]
+    parameters: int
+    """A hash of the sources, without the revisions that they follow."""
+
+    @classmethod
+    def of(cls, revisions: Iterable[str], sources: Sources) -> "Target":
+        kept = [_without_empty(source | {"targetRevision": None}) for source in sources]
+        return cls(tuple(revisions), hash(msgspec.json.encode(kept, order="sorted")))
+
+
+def _without_empty(node: Any) -> Any:
+    """Argo CD's own copies of a source leave out empty fields."""
+    if isinstance(node, dict):
+        return {key: value for key, item in node.items() if (value := _without_empty(item))}
+    return [_without_empty(item) for item in node] if isinstance(node, list) else node
+
+
+class _Part(msgspec.Struct, rename="camel", gc=False):
+    pass
+
+
+class Revisions(_Part):
+    """Argo CD has one pair of fields for a single source, and another for several."""
+
+    revision: str = ""
+    revisions: list[str] | None = None
+    source: dict[str, Any] | None = None
+    sources: Sources | None = None
+
+    def all_sources(self) -> Sources:
+        return self.sources or ([self.source] if self.source and self.source.get("repoURL") else [])
+
+    def all_revisions(self) -> list[str]:
+        return self.revisions or [self.revision]
+
+    def target(self) -> Target:
+        return Target.of(self.all_revisions(), self.all_sources())
+
+
+class Listed(_Part):
+    """An object in a status, in a sync's result or in a selective sync."""
+
+    group: str = ""
+    version: str = ""
+    kind: str = ""
+    namespace: str = ""
+    name: str = ""
+    sync_wave: int = 0
+    status: str = ""
+    hook: bool = False
+    requires_pruning: bool = False
+
+
+class Sync(Revisions):
+    manifests: list[str] | None = None
+    resources: list[Listed] | None = None
+    sync_options: list[str] | None = None
+
+
+class Retry(_Part):
+    limit: int = 0
+    refresh: bool = False
+
+
+class Operation(_Part):
+    sync: Sync | None = None
+    retry: Retry | None = None
+
+
+class SyncResult(Revisions):
+    resources: msgspec.Raw = msgspec.Raw(b"null")
+    """Only the sync gate reads these, and they are as long as the application."""
+
+
+class OperationState(_Part):
+    phase: str = ""
+    message: str = ""
+    retry_count: int = 0
+    sync_result: SyncResult | None = None
+
+
+class Comparison(Revisions):
+    status: str = ""
+    compared_to: Revisions = field(default_factory=Revisions)
+
+    def all_sources(self) -> Sources:
+        return self.compared_to.all_sources()
+
+
+class Status(_Part):
+    sync: Comparison = field(default_factory=Comparison)
+    resources: list[Listed] | None = None
+    history: list[Revisions] | None = None
+    operation_state: OperationState | None = None
+
+
+class Metadata(_Part):
+    namespace: str = ""
+    name: str = ""
+    uid: str = ""
+    deletion_timestamp: str | None = None
+
+
+class Application(_Part):
+    metadata: Metadata = field(default_factory=Metadata)
+    spec: dict[str, Any] = field(default_factory=dict)
+    operation: Operation | None = None
+    status: Status = field(default_factory=Status)
+
+    @property
+    def sync(self) -> Sync | None:
+        """The sync that has been asked for and has not ended."""
+        return self.operation.sync if self.operation else None
+
+    def sources_to_sync(self, sync: Sync) -> Sources:
+        # Under `sourceHydrator` the spec has no source, and Argo CD derives the one that it compares.
+        return sync.all_sources() or sources_of(self.spec) or self.status.sync.all_sources()
+
+    def sync_options(self) -> list[str]:
+        if self.sync:
+            return self.sync.sync_options or []
+        return [
+            item for item in as_list(dig(self.spec, "syncPolicy", "syncOptions")) if isinstance(item, str)
+        ]
+
+    def slots(self) -> dict[Ref, Slot]:
+        """The objects that the status says a sync would apply.
+
+        A hook is listed with no phase, an object awaiting pruning with no wave, and a Skip object with no
+        status, so these are left out.
+        """
+        intern = sys.intern
+        return {
+            Ref(intern(item.group), intern(item.kind), intern(item.namespace), item.name): _slot(
+                item.sync_wave, item.status == "Synced"
+            )
+            for item in self.status.resources or ()
+            if item.status and not item.hook and not item.requires_pruning
+        }
+
+
+@lru_cache(maxsize=4096)
+def _slot(wave: int, synced: bool) -> Slot:
+    return Slot(ordinary(wave), exists=synced, synced=synced)
+
+
+read_application = msgspec.json.Decoder(Application).decode
