@@ -80,6 +80,7 @@ class Watch:
         mirror: Mirror,
         *,
         metadata_only: bool = False,
+        only: Name | None = None,
         renew_seconds: int = 60,
     ) -> None:
         self.cluster = cluster
@@ -93,6 +94,8 @@ class Watch:
         """Set once the first list has ended, well or badly."""
         self.current = False
         """The mirror follows the cluster. It is empty, and current, while the kind is not served."""
+        self._namespace = only[0] if only else ""
+        self._selector: Params = {"fieldSelector": f"metadata.name={only[1]}"} if only else {}
         self._pause = _FIRST_PAUSE
         self._problem = ""
 
@@ -124,7 +127,10 @@ class Watch:
 
     async def _list(self, resource: ApiResource) -> str:
         seen, version = set(), ""
-        async for page in self.cluster.pages(resource.path(), metadata_only=self.metadata_only, size=100):
+        path = resource.path(self._namespace)
+        async for page in self.cluster.pages(
+            path, self._selector, metadata_only=self.metadata_only, size=100
+        ):
             version = page.resource_version
             for data in page.items:
                 name = name_of(data)
@@ -137,13 +143,14 @@ class Watch:
     async def _watch(self, resource: ApiResource, version: str) -> str:
         seconds = random.randint(max(1, self.renew_seconds * 3 // 4), self.renew_seconds)
         params: Params = {
+            **self._selector,
             "watch": "true",
             "allowWatchBookmarks": "true",
             "resourceVersion": version,
             "timeoutSeconds": seconds,
         }
-        accept = METADATA if self.metadata_only else JSON
-        async with self.cluster.stream(resource.path(), params, accept, seconds * 1.1 + 1) as lines:
+        path, accept = resource.path(self._namespace), METADATA if self.metadata_only else JSON
+        async with self.cluster.stream(path, params, accept, seconds * 1.1 + 1) as lines:
             CONTACT.labels(self.group_kind).set_to_current_time()
             async for line in lines:
                 event = _read_event(line)
