@@ -57,3 +57,12 @@ class Verdict:
     @property
     def denials(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.action is Action.DENY]
+
+    @property
+    def refuses(self) -> bool:
+        """Whether anything is denied, or would be outside Audit mode."""
+        return any(finding.action is Action.DENY or finding.would_deny for finding in self.findings)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.findings or self.exempted or self.crashed)

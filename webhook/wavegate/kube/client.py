@@ -49,10 +49,6 @@ class _List(msgspec.Struct):
     items: list[msgspec.Raw] | None = None
 
 
-def in_pod() -> bool:
-    return "KUBERNETES_SERVICE_HOST" in os.environ
-
-
 class Cluster:
     """Every method raises ApiError. Paths are the API's own, such as /api/v1/namespaces."""
 

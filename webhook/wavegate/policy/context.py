@@ -26,6 +26,12 @@ class Context:
     namespace_labels: NamespaceLabels | None = None
     argocd_namespace: str | None = None
 
+    def within(self, application: str) -> Self:
+        """The same cluster, for an application of which only the name is known."""
+        return type(self)(
+            application, None, self.clusters, "", None, None, self.namespace_labels, self.argocd_namespace
+        )
+
     def name_application(self, namespace: str, name: str) -> str:
         """The name that selectors know an Application by. A tenant cannot take a platform Application's."""
         return name if self.argocd_namespace in (None, namespace) else f"{namespace}/{name}"

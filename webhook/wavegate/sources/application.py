@@ -13,8 +13,11 @@ from wavegate.model.fields import as_list, dig
 from wavegate.model.plan import Slot
 from wavegate.model.ref import Ref
 from wavegate.model.schedule import ordinary
+from wavegate.policy.context import Context
 
 Sources = list[dict[str, Any]]
+
+_IN_CLUSTER = ("https://kubernetes.default.svc", "in-cluster")
 
 
 class Target(NamedTuple):
@@ -133,6 +136,17 @@ class Application(_Part):
     def sync(self) -> Sync | None:
         """The sync that has been asked for and has not ended."""
         return self.operation.sync if self.operation else None
+
+    def context(self, here: Context) -> Context:
+        """`here` is the context of the cluster that holds the Application."""
+        local = any(dig(self.spec, "destination", key) in _IN_CLUSTER for key in ("server", "name"))
+        return Context.of_application(
+            here.name_application(self.metadata.namespace, self.metadata.name),
+            self.spec,
+            aliases=(*_IN_CLUSTER, *(here.clusters or ())) if local else (),
+            namespace_labels=here.namespace_labels if local else None,
+            argocd_namespace=here.argocd_namespace,
+        )
 
     def sources_to_sync(self, sync: Sync) -> Sources:
         # Under `sourceHydrator` the spec has no source, and Argo CD derives the one that it compares.

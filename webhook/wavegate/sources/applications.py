@@ -14,20 +14,6 @@ from wavegate.sources.application import Application, read_application
 from wavegate.sources.application_state import ApplicationState
 
 APPLICATIONS = ApiResource("argoproj.io/v1alpha1", "Application", "applications", namespaced=True)
-_IN_CLUSTER = ("https://kubernetes.default.svc", "in-cluster")
-
-
-def context_of(application: Application, here: Context) -> Context:
-    """An Application's context. `here` is that of the cluster which holds the Application."""
-    destination = application.spec.get("destination")
-    local = isinstance(destination, dict) and any(value in _IN_CLUSTER for value in destination.values())
-    return Context.of_application(
-        here.name_application(application.metadata.namespace, application.metadata.name),
-        application.spec,
-        aliases=(*_IN_CLUSTER, *(here.clusters or ())) if local else (),
-        namespace_labels=here.namespace_labels if local else None,
-        argocd_namespace=here.argocd_namespace,
-    )
 
 
 class Applications:
@@ -87,7 +73,7 @@ class Applications:
         return [(namespace, name) for name, named in self._by_name.items() for namespace in named]
 
     def _state(self, name: Name, application: Application) -> ApplicationState:
-        return ApplicationState.of(application, context_of(application, self._here), self.get(name))
+        return ApplicationState.of(application, application.context(self._here), self.get(name))
 
     def _list_crds(self, name: Name, before: ApplicationState | None, after: ApplicationState | None) -> None:
         for crd in _crds(before):

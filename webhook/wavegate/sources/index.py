@@ -8,6 +8,18 @@ from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
 from wavegate.model.tracking import Group
 
+DEFAULT_KINDS = (
+    "ConfigMap",
+    "ServiceAccount",
+    "Service",
+    "PersistentVolumeClaim",
+    "Deployment.apps",
+    "StatefulSet.apps",
+    "DaemonSet.apps",
+    "Job.batch",
+    "CronJob.batch",
+)
+
 _EMPTY = Plan(Source.INDEX)
 
 

@@ -14,18 +14,6 @@ from wavegate.model.resource import Resource
 from wavegate.model.tracking import Group
 from wavegate.sources.index import Index
 
-DEFAULT_KINDS = (
-    "ConfigMap",
-    "ServiceAccount",
-    "Service",
-    "PersistentVolumeClaim",
-    "Deployment.apps",
-    "StatefulSet.apps",
-    "DaemonSet.apps",
-    "Job.batch",
-    "CronJob.batch",
-)
-
 Classify = Callable[[Resource], tuple[Resource, Group | None]]
 """Gives a live object as its manifest has it, and the group to index it under."""
 

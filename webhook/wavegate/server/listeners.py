@@ -1,0 +1,60 @@
+"""The two uvicorn listeners."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+
+from wavegate.server.settings import StartupError
+
+# The API server keeps a connection idle for 90 s, and does not retry a request that finds it closed.
+_KEEP_ALIVE_SECONDS = 300
+_FINISH_SECONDS = 10
+
+
+class Listener(uvicorn.Server):
+    """Binds at once, so that a port in use is an error before anything else has started."""
+
+    def __init__(
+        self, app: Starlette, host: str, port: int, tls: ssl.SSLContext | None = None, drain_seconds: int = 0
+    ) -> None:
+        secure: dict[str, Any] = {"ssl_context_factory": lambda *_: tls} if tls else {}
+        super().__init__(
+            uvicorn.Config(
+                app,
+                http="httptools",
+                ws="none",
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                date_header=False,
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_lame_duck=drain_seconds,
+                timeout_graceful_shutdown=_FINISH_SECONDS,
+                **secure,
+            )
+        )
+        self.socket = _bind(host, port)
+
+    async def listen(self) -> None:
+        await self.serve([self.socket])
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are the whole process's business."""
+        yield
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        if ":" in host:
+            return socket.create_server((host, port), family=socket.AF_INET6, dualstack_ipv6=host == "::")
+        return socket.create_server((host, port))
+    except OSError as error:
+        raise StartupError(f"cannot listen on {host}:{port}: {error.strerror}") from error

@@ -1,0 +1,29 @@
+"""The plain HTTP listener: probes and metrics."""
+
+from collections.abc import Callable, Mapping
+
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+Conditions = Mapping[str, Callable[[], bool]]
+"""What must hold for the server to be ready, each by what is amiss while it does not."""
+
+
+def ops_app(conditions: Conditions) -> Starlette:
+    async def healthz(request: Request) -> Response:
+        return PlainTextResponse("ok\n")
+
+    async def readyz(request: Request) -> Response:
+        if amiss := [problem for problem, holds in conditions.items() if not holds()]:
+            return PlainTextResponse("".join(f"{problem}\n" for problem in amiss), 503)
+        return PlainTextResponse("ok\n")
+
+    async def metrics(request: Request) -> Response:
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+    return Starlette(
+        routes=[Route("/healthz", healthz), Route("/readyz", readyz), Route("/metrics", metrics)]
+    )

@@ -1,0 +1,84 @@
+"""The TLS listener's routes."""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable
+from functools import lru_cache
+
+from prometheus_client import Counter, Histogram
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from wavegate.admission import wire
+from wavegate.admission.reviewer import Review, Reviewer
+from wavegate.server.bodies import Bodies, RefusalError
+
+log = logging.getLogger(__name__)
+
+REVIEWS = Counter("wavegate_reviews", "Reviews, by how they ended.", ["route", "result"])
+DURATION = Histogram(
+    "wavegate_review_duration_seconds",
+    "From a review's first byte to its answer.",
+    ["route"],
+    buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10),
+)
+
+_DEFAULT_TIMEOUT = 10
+_TIMEOUT = re.compile(rb"(?:^|&)timeout=([0-9]{1,4}(?:\.[0-9]{1,9})?)(m?s)(?:&|$)")
+
+
+def webhook_app(reviewer: Reviewer) -> Starlette:
+    bodies = Bodies()
+    reviews: dict[str, Review] = {
+        "/validate/objects": reviewer.validate_object,
+        "/validate": reviewer.validate,
+        "/mutate": reviewer.mutate,
+        "/validate/sync": reviewer.validate_sync,
+    }
+    return Starlette(
+        routes=[
+            Route(path, _endpoint(path, review, bodies), methods=["POST"]) for path, review in reviews.items()
+        ]
+    )
+
+
+@lru_cache(maxsize=32)
+def _time_allowed(query: bytes) -> float:
+    """The API server's `timeout`, less what the answer needs to get back."""
+    match = _TIMEOUT.search(query)
+    seconds = float(match[1]) / (1000 if match[2] == b"ms" else 1) if match else _DEFAULT_TIMEOUT
+    return seconds - min(0.3 * seconds, 1.0)
+
+
+def _endpoint(route: str, review: Review, bodies: Bodies) -> Callable[[Request], Awaitable[Response]]:
+    duration = DURATION.labels(route)
+    counts = {result: REVIEWS.labels(route, result) for result in ("allowed", "denied", "refused", "error")}
+
+    async def endpoint(request: Request) -> Response:
+        started = time.monotonic()
+        deadline = asyncio.get_running_loop().time() + _time_allowed(request.scope["query_string"])
+        try:
+            async with bodies.read(request, deadline) as body:
+                answer = await review(wire.read_review(body), deadline)
+        except (RefusalError, wire.BadReviewError) as error:
+            counts["refused"].inc()
+            log.info("a request was refused", extra={"route": route, "error": str(error)})
+            status = error.status if isinstance(error, RefusalError) else 400
+            return PlainTextResponse(f"{error}\n", status, headers={"Connection": "close"})
+        except ClientDisconnect:
+            counts["refused"].inc()
+            return Response(status_code=400)
+        except Exception:
+            # The webhook's failure policy decides what becomes of the write.
+            counts["error"].inc()
+            log.exception("a review crashed", extra={"route": route})
+            return PlainTextResponse("wavegate failed; its log has the cause\n", 500)
+        counts["allowed" if answer.allowed else "denied"].inc()
+        duration.observe(time.monotonic() - started)
+        return Response(wire.write_review(answer), media_type="application/json")
+
+    return endpoint
