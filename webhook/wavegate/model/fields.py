@@ -1,7 +1,7 @@
 """Reading fields of objects that may have any shape."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 Path = tuple[str | int, ...]
@@ -42,6 +42,15 @@ def _spell(value: object) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def strings_in(node: object) -> Iterator[str]:
+    """Every string value at any depth."""
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, dict | list):
+        for item in node.values() if isinstance(node, dict) else node:
+            yield from strings_in(item)
 
 
 def dotted(path: Path) -> str:

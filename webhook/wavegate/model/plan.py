@@ -6,6 +6,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from wavegate.model.namesakes import Namesakes
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
 from wavegate.model.schedule import Schedule
@@ -109,7 +110,7 @@ class Plan:
             return [bare] if (bare := Ref(wanted.group, wanted.kind, "", wanted.name)) in self.slots else []
         named = [
             ref
-            for ref in (self._by_name.get(wanted.name, ()) if self.resources else self.slots)
+            for ref in (self._by_name.of(wanted) if self.resources else self.slots)
             if ref.name == wanted.name
             and ref.kind == wanted.kind
             and (any_group or ref.group == wanted.group)
@@ -131,17 +132,14 @@ class Plan:
         return {resource.ref: resource for resource in self.resources}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Ref]]:
-        return self._group_by("name")
+    def _by_name(self) -> Namesakes[Ref]:
+        return Namesakes((ref, ref) for ref in self.slots)
 
     @cached_property
     def _by_kind(self) -> dict[str, list[Ref]]:
-        return self._group_by("kind")
-
-    def _group_by(self, field: str) -> dict[str, list[Ref]]:
         groups = defaultdict(list)
         for ref in self.slots:
-            groups[getattr(ref, field)].append(ref)
+            groups[ref.kind].append(ref)
         return groups
 
 

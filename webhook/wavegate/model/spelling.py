@@ -45,8 +45,11 @@ def _letters(word: str) -> str:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.8) -> str | None:
     """The choice that `word` is a misspelling of. Case and punctuation do not count."""
-    if len(word) > _LONGEST_KEY:
-        return None
+    return _nearest(word, tuple(choices), cutoff) if len(word) <= _LONGEST_KEY else None
+
+
+@lru_cache(maxsize=1024)  # Every Application asks about the same few keys.
+def _nearest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
     by_letters = {_letters(choice): choice for choice in choices}
     close = get_close_matches(_letters(word), by_letters, n=1, cutoff=cutoff)
     return by_letters[close[0]] if close else None

@@ -1,14 +1,11 @@
 """Claims that bind only once a Pod mounts them, and so must not come before that Pod."""
 
-from typing import Any
-
 from wavegate.model.dependencies.graph import Graph
 from wavegate.model.dependencies.link import Link
-from wavegate.model.kinds import STORAGE_CLASS, is_built_in
+from wavegate.model.kinds import STORAGE_CLASS
 from wavegate.model.plan import Plan
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
-from wavegate.model.schedule import Phase, Step
 from wavegate.model.workload import starts_pods
 
 _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
@@ -38,31 +35,10 @@ def mounts(claim: Resource, graph: Graph) -> list[Link]:
 def is_awaited_unmounted(claim: Resource, graph: Graph) -> bool:
     """Whether Argo CD waits for the claim to bind before any Pod can have mounted it."""
     step = claim.schedule.step
-    if step is None or step.phase > Phase.PostSync or not _is_awaited(step, graph.plan):
+    if step is None or graph.last_awaited is None or step > graph.last_awaited:
         return False
     if any(starts_pods(link.dependent) and (link.same_step or link.late) for link in mounts(claim, graph)):
         return False
     # An operator may start the Pod for a custom resource that names the claim.
-    return not any(
-        other.schedule.step
-        and other.schedule.step <= step
-        and not is_built_in(other.ref.group)
-        and _holds(other.get("spec"), claim.ref.name)
-        for other in graph.plan.resources
-    )
-
-
-def _is_awaited(step: Step, plan: Plan) -> bool:
-    """Argo CD waits for the last wave only if it holds a hook."""
-    for slot in plan.slots.values():
-        for phase in slot.schedule.phases:
-            other = Step(phase, slot.schedule.wave)
-            if phase <= Phase.PostSync and (other > step or (other == step and slot.schedule.hook)):
-                return True
-    return False
-
-
-def _holds(node: Any, text: str) -> bool:
-    if isinstance(node, dict):
-        node = list(node.values())
-    return any(_holds(item, text) for item in node) if isinstance(node, list) else bool(node == text)
+    named_in = graph.named_by_custom_resources.get(claim.ref.name)
+    return named_in is None or named_in > step

@@ -9,7 +9,9 @@ from wavegate.model.dependencies.backends import CALLERS, backend_links
 from wavegate.model.dependencies.catalog import BUILT_IN, Catalog, Mention
 from wavegate.model.dependencies.declared import declarations
 from wavegate.model.dependencies.link import Link
-from wavegate.model.kinds import CLAIM, POD_TEMPLATES, SUBSCRIPTION
+from wavegate.model.fields import strings_in
+from wavegate.model.kinds import CLAIM, POD_TEMPLATES, SUBSCRIPTION, is_built_in
+from wavegate.model.namesakes import Namesakes
 from wavegate.model.plan import Plan
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
@@ -83,28 +85,43 @@ class Graph:
         """The first object of the plan that is `target` or makes it, and whether that is certain."""
         found = [(ref, True) for ref in self.plan.find(target, any_group=any_group)]
         if self.plan.resources:
-            made = self._products.get((target.group_kind, target.name), ())
-            found += [
-                (maker, True)
-                for maker, namespace in made
-                if namespace == target.namespace or not namespace or not target.namespace
-            ]
+            found += [(maker, True) for maker, group in self._products.of(target) if group == target.group]
         else:
             found += [item for item in self.catalog.likely_producers(target) if item[0] in self.plan.slots]
         if len(found) > 1:
             return min(found, key=lambda item: self._step(item[0]))
         return found[0] if found else None
 
+    @cached_property
+    def last_awaited(self) -> Step | None:
+        """The last step whose health Argo CD waits for: the final one only if that holds a hook."""
+        schedules = {slot.schedule for slot in self.plan.slots.values()}
+        applies = [(Step(phase, item.wave), item.hook) for item in schedules for phase in item.phases]
+        applies = [(step, hook) for step, hook in applies if step.phase <= Phase.PostSync]
+        final = max((step for step, _ in applies), default=None)
+        return max((step for step, hook in applies if hook or step != final), default=None)
+
+    @cached_property
+    def named_by_custom_resources(self) -> dict[str, Step]:
+        """Every string in the spec of a custom resource, with the first step that applies one holding it."""
+        first: dict[str, Step] = {}
+        for resource in self.plan.resources:
+            if (step := resource.schedule.step) and not is_built_in(resource.ref.group):
+                for text in strings_in(resource.get("spec")):
+                    first[text] = min(step, first.get(text, step))
+        return first
+
     def _step(self, ref: Ref) -> Step:
         return self.plan.slots[ref].schedule.step or _NEVER
 
     @cached_property
-    def _products(self) -> dict[tuple[str, str], list[tuple[Ref, str]]]:
-        products = defaultdict(list)
-        for resource in self.plan.resources:
-            for product in self.catalog.products(resource):
-                products[product.group_kind, product.name].append((resource.ref, product.namespace))
-        return products
+    def _products(self) -> Namesakes[tuple[Ref, str]]:
+        """The maker and the group of each object that a controller makes."""
+        return Namesakes(
+            (product, (resource.ref, product.group))
+            for resource in self.plan.resources
+            for product in self.catalog.products(resource)
+        )
 
     @cached_property
     def _dependents(self) -> dict[Ref, list[Link]]:
