@@ -1,5 +1,7 @@
 """The `wavegate` command. Each subcommand is the function of its name in the module of its name."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -35,6 +37,8 @@ def build(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # Python's last search for garbage is a fifth of a short run, and the process is ending anyway.
+    atexit.register(gc.freeze)
     # Loading only the command that was asked for keeps the others out of its start-up time.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     build(asked or COMMANDS)(prog_name="wavegate")
