@@ -4,6 +4,11 @@ from pathlib import Path
 
 import yaml
 
+from wavegate.check import judging, planning
+from wavegate.policy.loading import load_policies
+from wavegate.sources.files import Repository
+from wavegate.sources.selection import Selection
+
 WAVE = "argocd.argoproj.io/sync-wave"
 HOOK = "argocd.argoproj.io/hook"
 
@@ -50,3 +55,17 @@ def policy(**spec):
 
 
 STALLING = deployment("web", 1, reads="settings") + config_map("settings", 2)
+HOSTILE = '\x1b[2J\r\n::error::%0A <img src=x onerror=alert(1)></script>]]> "\u202e [a](b) {0} `x`'
+"""Text that means something to a terminal, GitHub, HTML, XML, SARIF or Mermaid."""
+
+
+def judge(*paths, policies=("baseline",), **options):
+    return judging.check(_repository(paths), load_policies(policies), outlines=True, **options)
+
+
+def plans(*paths, policies=("baseline",)):
+    return planning.plan(_repository(paths), load_policies(policies))
+
+
+def _repository(paths):
+    return Repository(Selection([Path(path) for path in paths or ["."]]))

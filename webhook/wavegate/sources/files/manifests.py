@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wavegate import yamlio
+from wavegate.model.fields import dig, quote
 from wavegate.sources.files.problems import InputError, Reason, Skipped
 from wavegate.sources.files.walk import STDIN, describe, shown
 
@@ -116,9 +117,11 @@ def _malformed(body: Any) -> tuple[Reason, str] | None:
     for key in ("apiVersion", "kind"):
         if not (body.get(key) and isinstance(body[key], str)):
             return Reason.INCOMPLETE, f"the object has no {key}"
-    metadata = body["metadata"]
-    if not (isinstance(metadata, dict) and (metadata.get("name") or metadata.get("generateName"))):
+    name = dig(body, "metadata", "name") or dig(body, "metadata", "generateName")
+    if not name:
         return Reason.INCOMPLETE, f"the {body['kind']} has no metadata.name"
+    if not isinstance(name, str):
+        return Reason.INCOMPLETE, f"the {body['kind']}'s name is read as {quote(name)}; put it in quotes"
     return None
 
 
