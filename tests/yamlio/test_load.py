@@ -130,6 +130,8 @@ def test_json_objects_may_follow_each_other():
         (codecs.BOM_UTF16_LE + b"a\x00:", 1, "not UTF-16-LE"),
         ("a: 1".encode("utf-16-le"), 1, "U+0000"),
         (b"a: 1\nb: {{ name }}\n", 2, "template"),
+        ("a:\u00a01\nb: 2\n".encode(), 2, "no-break space"),
+        (b"```yaml\na: 1\n", 1, "'`' cannot start a value"),
         (b"~: 1", 1, "a key must be"),
         (b"a: &x 1\n---\nb: *x\n", 3, "*x names no anchor"),
         (b"&x [*x]", 1, "*x names no anchor"),

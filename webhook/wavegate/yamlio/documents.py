@@ -109,9 +109,17 @@ def _outline(document: Document) -> tuple[Any, Lines]:
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     mark = error.problem_mark
     assert mark is not None
-    message = str(error.problem)
-    if text[mark.index : mark.index + 1] == "\t":
+    found = text[mark.index : mark.index + 1]
+    # The parser often notices a line late. Lines are never quoted, since they may be a Secret's.
+    nearby = text[: mark.index + 1].rsplit("\n", 2)[-2:]
+    if found == "\t":
         message = "a tab is used for indentation; YAML takes only spaces"
+    elif any("\N{NO-BREAK SPACE}" in line for line in nearby):
+        message = f"{error.problem}; a no-break space (U+00A0) on this line or the one above is not a space"
+    elif "cannot start any token" in str(error.problem):
+        message = f"{found!r} cannot start a value; remove it, or put the value in quotes"
     elif error.context and error.context_mark:
-        message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+        message = f"{error.problem} ({error.context} that starts on line {error.context_mark.line + 1})"
+    else:
+        message = str(error.problem)
     return YamlError(message, mark.line + 1)
