@@ -9,7 +9,7 @@ from wavegate.sources.selection import Grouping, Identity
 
 
 def check(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=options.PATHS_HELP)],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help=options.PATHS_HELP)],
     policy: options.Policies = None,
     baseline: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Deny only the faults that this file does not hold.")

@@ -27,7 +27,7 @@ def terminal(colour: bool | None, verbose: bool) -> Terminal:
 @contextmanager
 def working(what: str, *bad_input: type[Exception]) -> Iterator[Progress]:
     """Show progress, and turn the `bad_input` errors into a message and exit status 2."""
-    # Manifests are many small containers with no cycles; searching them for some would double the run.
+    # Manifests are many small containers with no cycles; searching them adds half to a large run.
     thresholds = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:

@@ -9,7 +9,7 @@ from typer import BadParameter, Option
 from wavegate.report.formats import Format, PlanFormat
 from wavegate.sources.selection import Grouping, Identity, Selection
 
-_INPUT, _APPLICATION, _OUTPUT = "Input", "Application", "Output"
+_INPUT, _APPLICATION, _ARGOCD, _OUTPUT = "Input", "Application", "Argo CD", "Output"
 
 PATHS_HELP = "Files, folders, Kustomize folders and Helm charts; - is standard input."
 
@@ -33,7 +33,13 @@ Exclude = Annotated[
 Values = Annotated[
     list[Path] | None,
     Option(
-        "--values", "-f", exists=True, dir_okay=False, help="Helm values; repeats.", rich_help_panel=_INPUT
+        "--values",
+        "-f",
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="Helm values; repeats.",
+        rich_help_panel=_INPUT,
     ),
 ]
 HelmArgs = Annotated[
@@ -58,6 +64,14 @@ ApplicationName = Annotated[
 Project = Annotated[str | None, Option(help="Its project, for selectors.", rich_help_panel=_APPLICATION)]
 Cluster = Annotated[
     str | None, Option(help="Its cluster's name or URL, for selectors.", rich_help_panel=_APPLICATION)
+]
+
+ArgoUrl = Annotated[str | None, Option(metavar="URL", help="Argo CD's API.", rich_help_panel=_ARGOCD)]
+ArgoTokenFile = Annotated[
+    Path | None, Option(help="Holds a token that may get Applications.", rich_help_panel=_ARGOCD)
+]
+ArgoCaFile = Annotated[
+    Path | None, Option(help="The CA of Argo CD's certificate, if not a public one.", rich_help_panel=_ARGOCD)
 ]
 
 Output = Annotated[Format, Option("--output", "-o", help="The format.", rich_help_panel=_OUTPUT)]

@@ -9,7 +9,7 @@ from wavegate.sources.selection import Grouping, Identity
 
 
 def plan(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=options.PATHS_HELP)],
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help=options.PATHS_HELP)] = None,
     policy: options.Policies = None,
     group_by: options.GroupBy = Grouping.FOLDER,
     exclude: options.Exclude = None,
@@ -20,21 +20,40 @@ def plan(
     application: options.ApplicationName = None,
     project: options.Project = None,
     cluster: options.Cluster = None,
+    argocd_url: options.ArgoUrl = None,
+    argocd_token_file: options.ArgoTokenFile = None,
+    argocd_ca_file: options.ArgoCaFile = None,
     output: options.PlanOutput = PlanFormat.TEXT,
     output_file: options.OutputFile = None,
     colour: options.Colour = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Show the order that Argo CD will follow, and where a sync would stall."""
+    """Show the order that Argo CD will follow, and where a sync would stall.
+
+    With --application and --argocd-url in place of PATH, it shows that Application's next sync.
+    """
     from wavegate.check import planning
     from wavegate.check.reading import NothingFoundError
     from wavegate.cli import console
     from wavegate.policy.loading import DEFAULT, PolicyError, load_policies
     from wavegate.sources.files import InputError, Repository
 
-    identity = Identity(application, project, namespace, cluster)
-    selection = options.selection(paths, identity, group_by, exclude, values, helm_args, kustomize_args)
-    with console.working("Reading", InputError, NothingFoundError, PolicyError) as progress:
-        policies = load_policies(policy or [DEFAULT])
-        plans = planning.plan(Repository(selection), policies, progress)
+    if paths and not argocd_url:
+        identity = Identity(application, project, namespace, cluster)
+        selection = options.selection(paths, identity, group_by, exclude, values, helm_args, kustomize_args)
+        with console.working("Reading", InputError, NothingFoundError, PolicyError) as progress:
+            policies = load_policies(policy or [DEFAULT])
+            plans = planning.plan(Repository(selection), policies, progress)
+    elif application and argocd_url and argocd_token_file and not paths:
+        from wavegate.argocd.client import ArgoError
+        from wavegate.sources.deployed import fetch_deployed
+
+        with console.working("Asking Argo CD", ArgoError, PolicyError):
+            policies = load_policies(policy or [DEFAULT])
+            case = fetch_deployed(
+                application, url=argocd_url, token_file=argocd_token_file, ca_file=argocd_ca_file
+            )
+            plans = planning.plan_case(application, case, policies)
+    else:
+        console.fail("give either PATH, or --application with --argocd-url and --argocd-token-file")
     console.show(plans, output, output_file, console.terminal(colour, verbose))

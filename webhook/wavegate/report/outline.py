@@ -98,7 +98,7 @@ class Outline:
 
     @property
     def stall(self) -> Step | None:
-        """The step that a first sync would never get past."""
+        """The step that the sync would never get past."""
         return next((item.step for item in self.items() if item.stall and item.stall.certain), None)
 
     def first_applies(self) -> dict[Ref, Item]:
@@ -133,14 +133,20 @@ def _item(task: order.Task, graph: Graph, binds_late: BindsLate) -> Item:
 
 def _stall(resource: Resource, links: list[Link], graph: Graph, binds_late: BindsLate) -> Stall | None:
     """Argo CD knows nothing of declared dependencies, so only what the spec names can hold it up."""
-    waiting = [link for link in links if link.blocks and not link.declared]
+    waiting = [link for link in links if link.blocks and not link.declared and not link.satisfied_by_cluster]
     if late := next((link for link in waiting if link.late), None):
         return Stall(f"waits for {late}, which comes later")
     if absent := next((link for link in waiting if link.slot.schedule.step is None), None):
         return Stall(f"waits for {absent}, which Argo CD never applies", certain=False)
-    if resource.group_kind != CLAIM or (waits := binds_late(resource)) is False:
-        return None
-    if (waits or mounts(resource, graph)) and is_awaited_unmounted(resource, graph):
-        reason = "stays Pending until a Pod mounts it"
-        return Stall(reason) if waits else Stall(f"{reason}, if its StorageClass binds on first use", False)
+    if resource.group_kind == CLAIM and not graph.plan.slots[resource.ref].exists:
+        return _unbound(resource, graph, binds_late(resource))
     return None
+
+
+def _unbound(claim: Resource, graph: Graph, binds_late: bool | None) -> Stall | None:
+    if binds_late is False or not is_awaited_unmounted(claim, graph):
+        return None
+    reason = "stays Pending until a Pod mounts it"
+    if binds_late:
+        return Stall(reason)
+    return Stall(f"{reason}, if its StorageClass binds on first use", False) if mounts(claim, graph) else None

@@ -12,7 +12,7 @@ _WIDTH, _HEIGHT = 176, 36
 _COLUMN, _ROW = _WIDTH + 60, _HEIGHT + 8
 _LEFT, _TOP, _PADDING = 10, 38, 8
 _ROWS = 10
-_NAME_LENGTH = 24
+_NAME_LENGTH = 22
 
 
 class _Box(NamedTuple):

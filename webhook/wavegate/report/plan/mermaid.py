@@ -19,7 +19,7 @@ def render(plans: Plans) -> str:
         lines.append("end")
     remarks = [*plans.notes, *([words.skipped(plans.gaps)] if plans.gaps else [])]
     lines += [f"%% {_label(remark)}" for remark in remarks]
-    return "flowchart TB\n" + "".join(f"  {line}\n" for line in lines)
+    return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _application(outline: Outline, prefix: str) -> Iterator[str]:
