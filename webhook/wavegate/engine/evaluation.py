@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from wavegate.engine.case import Case, Verdict
 from wavegate.engine.ratchet import Known, Ratchet
-from wavegate.model.annotations import IGNORE, split
 from wavegate.model.dependencies.catalog import Catalog
 from wavegate.model.dependencies.graph import Graph
 from wavegate.model.finding import Action, Finding, Key, Violation
@@ -34,8 +33,11 @@ def evaluate(policies: PolicySet, case: Case, known: Callable[[], Known] = dict)
         strictest: dict[Key, Finding] = {}
         for fault in found:
             finding = _decide(fault, case, ratchet)
-            if fault.key not in strictest or _severity(finding) > _severity(strictest[fault.key]):
-                strictest[fault.key] = finding
+            rival = strictest.setdefault(fault.key, finding)
+            if _severity(finding) > _severity(rival):
+                strictest[fault.key], finding, rival = finding, rival, finding
+            if finding.policy != rival.policy:
+                verdict.outranked.append(finding)
         verdict.findings = list(strictest.values())
     return verdict
 
@@ -107,12 +109,7 @@ class _Search:
             return []
 
     def _is_exempt(self, policy: Policy, active: ActiveRule, resource: Resource) -> bool:
-        if active.ignorable and active.rule.id in split(resource.annotations.get(IGNORE)):
-            return True
-        return (
-            policy.exemption(active.rule.id, resource, self.case.context, self.verdict.unevaluated)
-            is not None
-        )
+        return policy.exempts(active, resource, self.case.context, self.verdict.unevaluated)
 
     def _report(
         self,

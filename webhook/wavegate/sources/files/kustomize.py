@@ -12,8 +12,10 @@ from wavegate.sources.files.render import run
 from wavegate.sources.files.walk import KUSTOMIZATIONS, absolute, shown
 
 # Patches come first: where one sets a field, that is the place to change it.
+_PATCH_FIELDS = ("patches", "patchesStrategicMerge", "patchesJson6902")
 _FIELDS_WITH_PATHS = (
-    *("patches", "patchesStrategicMerge", "patchesJson6902", "components", "resources", "bases"),
+    *_PATCH_FIELDS,
+    *("components", "resources", "bases"),
     *("crds", "configurations", "generators", "transformers", "validators", "replacements", "openapi"),
     *("configMapGenerator", "secretGenerator", "helmCharts", "helmGlobals"),
 )
@@ -39,6 +41,11 @@ class Kustomization:
         # A generator's file may be written as key=path.
         paths = (absolute(self.folder / name.rpartition("=")[2]) for name in names if "\n" not in name)
         return [path for path in paths if path != self.folder and _exists(path)]
+
+    @property
+    def patches(self) -> list[Path]:
+        names = (name for key in _PATCH_FIELDS for name in _strings(self._spec.get(key)))
+        return [absolute(self.folder / name) for name in names]
 
     def render(self, arguments: Sequence[str]) -> bytes:
         return run(["kustomize", "build", str(self.folder), *arguments], self.folder)

@@ -113,7 +113,7 @@ class Repository:
             if not resources:
                 continue
             application = Application(
-                path, identity, Case.of(resources, _context(identity), options=options), whole
+                path, identity, Case.of(resources, context_of(identity), options=options), whole
             )
             if len(application.case.resources) < len(resources):
                 kept = set(application.case.resources)
@@ -124,7 +124,7 @@ class Repository:
             yield application
 
 
-def _context(identity: Identity) -> Context:
+def context_of(identity: Identity) -> Context:
     return Context(
         application=identity.name,
         project=identity.project,
