@@ -1,9 +1,13 @@
 """The parts of a server that joins a cluster. Only such a server loads the Kubernetes client."""
 
+from functools import partial
+
 from wavegate.admission.cluster_locator import ClusterLocator
 from wavegate.kube.client import Cluster, ConfigError
 from wavegate.policy.context import Context
+from wavegate.server.cluster_policies import ClusterPolicies
 from wavegate.server.parts import Parts
+from wavegate.server.rotation import keep_certificates
 from wavegate.server.settings import StartupError
 
 
@@ -23,4 +27,28 @@ async def join_cluster(parts: Parts, here: Context) -> ClusterLocator:
     parts.conditions["the cluster has not been listed yet"] = lambda: all(
         watch.tried.is_set() for watch in locator.watches
     )
+    _follow_policies(parts, cluster)
+    _keep_certificates(parts, cluster)
     return locator
+
+
+def _follow_policies(parts: Parts, cluster: Cluster) -> None:
+    policies = ClusterPolicies(cluster, parts.policies, parts.settings.webhook_configuration)
+    parts.tasks.append(policies.run)
+    parts.conditions["the cluster's WavePolicies have not been read yet"] = lambda: policies.ready
+
+
+def _keep_certificates(parts: Parts, cluster: Cluster) -> None:
+    settings = parts.settings
+    if settings.cert_secret and settings.namespace and settings.service and settings.webhook_configuration:
+        parts.tasks.append(
+            partial(
+                keep_certificates,
+                cluster,
+                parts.certificate,
+                namespace=settings.namespace,
+                secret=settings.cert_secret,
+                service=settings.service,
+                webhook_configuration=settings.webhook_configuration,
+            )
+        )
