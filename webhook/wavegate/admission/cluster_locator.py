@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from wavegate.admission.locator import Locator, Placement
-from wavegate.admission.scope import is_terminating
 from wavegate.kube.client import ApiError, Cluster
 from wavegate.kube.watch import Watch
 from wavegate.model.plan import NO_PLAN
 from wavegate.model.resource import Resource
-from wavegate.model.tracking import Group, Tracking, has_controller
+from wavegate.model.tracking import Group, Tracking, is_terminating
 from wavegate.policy.context import Context
 from wavegate.policy.store import PolicyStore
 from wavegate.sources.application_state import ApplicationState
@@ -108,9 +107,7 @@ class ClusterLocator(Locator):
 
     def _classify(self, resource: Resource) -> tuple[Resource, Group | None]:
         mark = self.tracking.mark(resource)
-        if is_terminating(resource) or (
-            has_controller(resource) and (not mark or self.tracking.method == "label")
-        ):
+        if is_terminating(resource) or self.tracking.is_derived(resource, mark):
             return resource, None
         if state := self.applications.find(resource, mark):
             if state.holds(resource):

@@ -15,6 +15,7 @@ from wavegate.engine import Case, Known, Verdict, evaluate
 from wavegate.model.json_body import JsonBody
 from wavegate.model.plan import NO_PLAN
 from wavegate.model.resource import Resource
+from wavegate.model.tracking import concerns_us, is_terminating
 from wavegate.policy.policy import PolicySet
 from wavegate.policy.store import PolicyStore
 from wavegate.sources.application import Application
@@ -45,7 +46,7 @@ class ObjectAdmission:
         if not request.writes_object or request.object is None:
             return Response(request.uid, True)
         resource = Resource(JsonBody(request.object), namespace=request.namespace or "")
-        if scope.is_terminating(resource) or scope.is_controllers_copy(resource, request.user_info.username):
+        if is_terminating(resource) or scope.is_controllers_copy(resource, request.user_info.username):
             return Response(request.uid, True)
 
         mark = self._locator.tracking.mark(resource)
@@ -54,7 +55,7 @@ class ObjectAdmission:
         if (as_written := policies.without_default_wave(resource, placement.context)) is not resource:
             placement = self._locator.locate(as_written, mark)
         verdict = Verdict()
-        if scope.concerns_us(resource, mark) and not scope.is_housekeeping(request, resource):
+        if concerns_us(resource, mark) and not scope.is_housekeeping(request, resource):
             verdict, placement = await self._decide(policies, request, as_written, mark, placement, deadline)
 
         response = self._answer(request, verdict, placement)

@@ -1,6 +1,5 @@
 """Writes that pass without being judged. The chart's matchConditions keep most of them from reaching us."""
 
-import re
 from collections.abc import Mapping
 
 from wavegate.admission.wire import Request
@@ -9,7 +8,6 @@ from wavegate.model.json_body import JsonBody
 from wavegate.model.resource import Resource
 from wavegate.model.tracking import has_controller, has_copied_id
 
-_OUR_BUSINESS = re.compile(r"argoproj\.io|argocd|helm\.sh/hook|sync-?wave|depends-on|^wavegate\.io/", re.I)
 _NOT_CONTENT = frozenset({"metadata", "status", "operation"})
 # Argo CD keeps these on Applications as notes to itself.
 _BOOKKEEPING = (
@@ -17,17 +15,6 @@ _BOOKKEEPING = (
     "argocd.argoproj.io/hydrate",
     "notified.notifications.argoproj.io",
 )
-
-
-def concerns_us(resource: Resource, mark: str) -> bool:
-    """Whether anything suggests that Argo CD deploys it, or is meant to."""
-    if mark or resource.group_kind in SPEC_PATHS:
-        return True
-    return any(map(_OUR_BUSINESS.search, (*resource.annotations, *resource.labels)))
-
-
-def is_terminating(resource: Resource) -> bool:
-    return resource.metadata.get("deletionTimestamp") is not None
 
 
 def is_controllers_copy(resource: Resource, user: str) -> bool:

@@ -1,13 +1,17 @@
 """The mark by which Argo CD ties an object to an Application."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from wavegate.model.annotations import DEPENDS_ON, SYNC_WAVE, TRACKING_ID
+from wavegate.model.application import SPEC_PATHS
 from wavegate.model.fields import as_dict, as_list
 from wavegate.model.resource import Resource
 
 INSTANCE_LABEL = "app.kubernetes.io/instance"
+
+_OUR_BUSINESS = re.compile(r"argoproj\.io|argocd|helm\.sh/hook|sync-?wave|depends-on|^wavegate\.io/", re.I)
 
 
 class Group(NamedTuple):
@@ -28,6 +32,10 @@ class Tracking:
             return resource.labels.get(self.label, "")
         return _tracked_by(resource) or ""
 
+    def is_derived(self, resource: Resource, mark: str) -> bool:
+        """Whether a stored object is a controller's work. A copied label looks like the original."""
+        return has_controller(resource) and (not mark or self.method == "label")
+
     def group(self, resource: Resource, mark: str) -> Group | None:
         namespace = resource.ref.namespace
         if mark:
@@ -36,6 +44,17 @@ class Tracking:
         if namespace and (SYNC_WAVE in resource.annotations or DEPENDS_ON in resource.annotations):
             return Group("", namespace)
         return None
+
+
+def concerns_us(resource: Resource, mark: str) -> bool:
+    """Whether anything suggests that Argo CD deploys it, or is meant to."""
+    if mark or resource.group_kind in SPEC_PATHS:
+        return True
+    return any(map(_OUR_BUSINESS.search, (*resource.annotations, *resource.labels)))
+
+
+def is_terminating(resource: Resource) -> bool:
+    return resource.metadata.get("deletionTimestamp") is not None
 
 
 def _tracked_by(resource: Resource) -> str | None:

@@ -137,9 +137,14 @@ class Application(_Part):
         """The sync that has been asked for and has not ended."""
         return self.operation.sync if self.operation else None
 
+    @property
+    def deploys_here(self) -> bool:
+        """Whether its destination is the cluster that holds it."""
+        return any(dig(self.spec, "destination", key) in _IN_CLUSTER for key in ("server", "name"))
+
     def context(self, here: Context) -> Context:
         """`here` is the context of the cluster that holds the Application."""
-        local = any(dig(self.spec, "destination", key) in _IN_CLUSTER for key in ("server", "name"))
+        local = self.deploys_here
         return Context.of_application(
             here.name_application(self.metadata.namespace, self.metadata.name),
             self.spec,
