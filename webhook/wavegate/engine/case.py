@@ -47,6 +47,8 @@ class Case(NamedTuple):
 class Verdict:
     findings: list[Finding] = field(default_factory=list)
     """Each fault once, under the policy that is strictest about it."""
+    outranked: list[Finding] = field(default_factory=list)
+    """The same faults under the other policies that find them."""
     exempted: list[tuple[str, str]] = field(default_factory=list)
     """The policy and the rule of each fault that was let off."""
     unevaluated: set[str] = field(default_factory=set)
