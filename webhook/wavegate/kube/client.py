@@ -11,6 +11,7 @@ import msgspec
 from kubernetes.aio import client, config
 
 from wavegate import __version__
+from wavegate.kube.pace import Pace
 
 JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
@@ -25,9 +26,11 @@ T = TypeVar("T")
 class ApiError(Exception):
     """The API server refused, or could not be reached: then `status` is 0."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, token: str = "") -> None:
         super().__init__(message)
         self.status = status
+        self.token = token
+        """Where a list whose snapshot has expired can go on, in a newer one."""
 
 
 class ConfigError(Exception):
@@ -49,6 +52,11 @@ class _List(msgspec.Struct):
     items: list[msgspec.Raw] | None = None
 
 
+class _Status(msgspec.Struct):
+    message: str
+    metadata: _ListMeta = msgspec.field(default_factory=_ListMeta)
+
+
 class Cluster:
     """Every method raises ApiError. Paths are the API's own, such as /api/v1/namespaces."""
 
@@ -56,6 +64,8 @@ class Cluster:
         self._api = client.ApiClient(configuration)
         self._api.user_agent = f"wavegate/{__version__}"
         self._loader = loader
+        self.pace: Pace | None = None
+        """If set, every request waits its turn."""
 
     @classmethod
     async def from_kubeconfig(cls, path: str | Path | None = None, context: str | None = None) -> Self:
@@ -107,12 +117,27 @@ class Cluster:
         await self._write("DELETE", path, None)
 
     async def pages(
-        self, path: str, params: Params | None = None, *, metadata_only: bool = False, size: int = 250
+        self,
+        path: str,
+        params: Params | None = None,
+        *,
+        metadata_only: bool = False,
+        size: int = 250,
+        consistent: bool = True,
     ) -> AsyncIterator[Page]:
-        """A list, a page at a time. Items of built-in kinds lack `apiVersion` and `kind`."""
+        """A list, a page at a time. Items of built-in kinds lack `apiVersion` and `kind`.
+
+        The API server keeps a list's snapshot for minutes. One that need not be `consistent` outlasts that.
+        """
         query = {**(params or {}), "limit": size}
         while True:
-            page = _decode(await self.read(path, query, METADATA_LIST if metadata_only else JSON), _List)
+            try:
+                page = _decode(await self.read(path, query, METADATA_LIST if metadata_only else JSON), _List)
+            except ApiError as error:
+                if consistent or error.token in ("", query.get("continue")):
+                    raise
+                query["continue"] = error.token
+                continue
             yield Page(page.items or [], page.metadata.resource_version)
             if not page.metadata.token:
                 return
@@ -141,6 +166,8 @@ class Cluster:
         body: object = None,
         seconds: float = 30,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
+        if self.pace:
+            await self.pace.turn()
         try:
             request = await self._api.param_serialize(
                 method,
@@ -167,8 +194,9 @@ class Cluster:
             # A credential plugin's token has run out. The next call gets a new one.
             await self._loader.load_and_set(self._api.configuration)
         try:
-            return ApiError(response.status, msgspec.json.decode(data)["message"])
-        except (msgspec.DecodeError, KeyError, TypeError):
+            status = msgspec.json.decode(data, type=_Status)
+            return ApiError(response.status, status.message, status.metadata.token)
+        except msgspec.DecodeError:
             return ApiError(response.status, f"{response.status} {response.reason} for {response.url.path}")
 
 

@@ -1,5 +1,6 @@
 """Where the API server serves a kind."""
 
+from collections.abc import Set
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -12,6 +13,10 @@ class ApiResource(NamedTuple):
     plural: str
     namespaced: bool
 
+    @property
+    def group_kind(self) -> str:
+        return f"{self.kind}.{self.api_version.rpartition('/')[0]}".rstrip(".")
+
     def path(self, namespace: str = "", name: str = "") -> str:
         parts = ["/apis" if "/" in self.api_version else "/api", self.api_version]
         if namespace and self.namespaced:
@@ -19,13 +24,15 @@ class ApiResource(NamedTuple):
         return "/".join(filter(None, [*parts, self.plural, quote(name, safe="")]))
 
 
-async def resources_of(cluster: Cluster, api_version: str) -> list[ApiResource]:
-    """The kinds of one group and version that can be listed."""
+async def resources_of(
+    cluster: Cluster, api_version: str, verbs: Set[str] = frozenset({"list"})
+) -> list[ApiResource]:
+    """The kinds of one group and version that take all of `verbs`."""
     listing = await cluster.get(f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}")
     return [
         ApiResource(api_version, item["kind"], item["name"], item["namespaced"])
         for item in listing.get("resources") or []
-        if "/" not in item["name"] and "list" in (item.get("verbs") or [])
+        if "/" not in item["name"] and verbs <= set(item.get("verbs") or [])
     ]
 
 
