@@ -1,0 +1,155 @@
+"""Sorting live objects into applications, as admission does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from wavegate.audit.scope import Scope
+from wavegate.engine import Case
+from wavegate.kube.client import Cluster
+from wavegate.model.annotations import SYNC_WAVE
+from wavegate.model.application import SPEC_PATHS
+from wavegate.model.plan import NO_PLAN, Plan, Slot, Source
+from wavegate.model.ref import Ref
+from wavegate.model.resource import Resource
+from wavegate.model.tracking import Group, concerns_us, is_terminating
+from wavegate.policy.context import Context
+from wavegate.policy.policy import PolicySet
+from wavegate.sources.application import Application, Listed, read_application
+from wavegate.sources.applications import Applications
+
+_NO_STATUS = Plan(Source.STATUS)
+
+
+@dataclass(eq=False)
+class Subject:
+    """What is reported under one heading: an application, or the rest of a namespace."""
+
+    name: str
+    context: Context
+    home: str = ""
+    """The namespace of its Application, if this cluster has one."""
+    remote: bool = False
+    listed: Plan = _NO_STATUS
+    hooks: frozenset[Ref] = frozenset()
+    leftovers: frozenset[Ref] = frozenset()
+    """Objects that await pruning. No sync applies them again."""
+    rendered: bool = False
+    """It is judged by its manifests, so its live objects are let be."""
+    planned: list[Resource] = field(default_factory=list)
+    loose: list[Resource] = field(default_factory=list)
+    """Objects that belong to no plan, and get only the rules about one object."""
+
+    def gather(self, resource: Resource, *, planned: bool) -> None:
+        (self.planned if planned else self.loose).append(resource)
+
+    def take_cases(self) -> Iterator[Case]:
+        """What has been gathered, which it then lets go of."""
+        planned, loose, self.planned, self.loose = self.planned, self.loose, [], []
+        if planned:
+            yield self._case(planned)
+        if loose:
+            yield Case(loose, NO_PLAN, self.context)
+
+    def _case(self, live: list[Resource]) -> Case:
+        """The status fills in the objects that were not read, or that a stalled sync never created."""
+        present = {resource.ref: Slot(resource.schedule, exists=True) for resource in live}
+        absent = [_stand_in(ref, slot) for ref, slot in self.listed.slots.items() if ref not in present]
+        case = Case.of(
+            [*live, *absent],
+            self.context,
+            source=Source.LIVE,
+            options=self.listed.options,
+            cluster=self.listed.slots if self.home else present,
+        )
+        return case._replace(resources=live)
+
+
+class Placed(NamedTuple):
+    resource: Resource
+    """As it was written, without an injected wave."""
+    subject: Subject
+    planned: bool
+
+
+def _stand_in(ref: Ref, slot: Slot) -> Resource:
+    annotations = {SYNC_WAVE: str(slot.schedule.wave)} if slot.schedule.wave else {}
+    metadata = {"name": ref.name, "namespace": ref.namespace, "annotations": annotations}
+    return Resource({"apiVersion": f"{ref.group}/", "kind": ref.kind, "metadata": metadata})
+
+
+class Subjects:
+    def __init__(self, cluster: Cluster, scope: Scope, here: Context, policies: PolicySet) -> None:
+        self._scope = scope
+        self._here = here
+        self._policies = policies
+        self._applications = Applications(cluster, here)
+        self.of_applications: dict[tuple[str, str], Subject] = {}
+        self._of_groups: dict[Group, Subject] = {}
+
+    def learn(self, name: tuple[str, str], data: msgspec.Raw) -> tuple[Subject, Application]:
+        """Take in an Application. Raises msgspec.DecodeError."""
+        self._applications.put(name, data)
+        application, state = read_application(data), self._applications.get(name)
+        assert state
+        status = application.status.resources or ()
+        subject = self.of_applications[name] = Subject(
+            state.context.application or state.name,
+            state.context,
+            home=state.namespace,
+            remote=not application.deploys_here,
+            listed=state.listed,
+            hooks=frozenset(_ref(item) for item in status if item.hook),
+            leftovers=frozenset(_ref(item) for item in status if item.requires_pruning and not item.hook),
+        )
+        return subject, application
+
+    def place(self, resource: Resource) -> Placed | None:
+        """None for an object that is not to be judged."""
+        mark = self._scope.tracking.mark(resource)
+        holder, own_mark = self._holder(resource, mark)
+        if is_terminating(resource) or self._is_copy(resource, mark, holder):
+            return None
+        if holder:
+            if holder.rendered or resource.ref in holder.leftovers:
+                return None
+            context = holder.context
+        elif concerns_us(resource, mark):
+            context = self._here.within(own_mark.replace("_", "/")) if own_mark else self._here
+        else:
+            return None
+        if not self._scope.has_application(context.application):
+            return None
+        resource = self._policies.without_default_wave(resource, context)
+        if holder:
+            return Placed(resource, holder, planned=True)
+        group = self._scope.tracking.group(resource, own_mark)
+        subject = self._of_group(group or Group("", resource.ref.namespace), context)
+        return Placed(resource, subject, planned=group is not None)
+
+    def _holder(self, resource: Resource, mark: str) -> tuple[Subject | None, str]:
+        """The Application that holds it, and its mark unless the Application of that name disowns it."""
+        if (state := self._applications.find(resource, mark)) is None:
+            return None, mark
+        named = self.of_applications[state.namespace, state.name]
+        holds = state.holds(resource) or resource.ref in named.hooks or resource.ref in named.leftovers
+        # Argo CD does not mark a CRD, and another cluster's may have the same name.
+        return (named, mark) if holds and (mark or not named.remote) else (None, "")
+
+    def _is_copy(self, resource: Resource, mark: str, holder: Subject | None) -> bool:
+        """An owner is no pass for an ApplicationSet's Applications, nor for what a status lists."""
+        if resource.group_kind in SPEC_PATHS or not self._scope.tracking.is_derived(resource, mark):
+            return False
+        return holder is None or not (resource.ref in holder.listed.slots or resource.ref in holder.hooks)
+
+    def _of_group(self, group: Group, context: Context) -> Subject:
+        if group not in self._of_groups:
+            rest = f"(namespace {group.namespace})" if group.namespace else "(cluster)"
+            self._of_groups[group] = Subject(context.application or rest, context)
+        return self._of_groups[group]
+
+
+def _ref(item: Listed) -> Ref:
+    return Ref(item.group, item.kind, item.namespace, item.name)
