@@ -38,6 +38,7 @@ def until(check: Callable[[], T | None], what: str, seconds: float = 60) -> T:
         try:
             if result := check():
                 return result
+            failure = None
         except httpx.TransportError as error:
             failure = error
         time.sleep(0.05)

@@ -36,7 +36,8 @@ class Release:
 
     def install(self, values: Manifest | None = None) -> str:
         """Install or upgrade, and return what Helm prints."""
-        return self.helm("upgrade", CHART, "--install", "--create-namespace", *set_flags(values or {}))
+        flags = ["--install", "--create-namespace", "--reset-values", *set_flags(values or {})]
+        return self.helm("upgrade", CHART, *flags)
 
     def uninstall(self) -> None:
         self.helm("uninstall", "--ignore-not-found")

@@ -9,7 +9,7 @@ An error in one follows the failure policy, so none may assume that a field exis
 
 {{- /* Whether the annotation or label `key` could be, or be a misspelling of, one that a rule reads. */}}
 {{- define "wavegate.isMark" -}}
-(key.matches(r'(?i)argoproj\.io|argocd|helm\.sh/hook|sync-wave|depends-on|^wavegate\.io/')
+(key.matches(r'(?i)argoproj\.io|argocd|helm\.sh/hook|sync-?wave|depends-on|^wavegate\.io/')
 {{- if eq .Values.argocd.tracking "label" }} || key == '{{ .Values.argocd.trackingLabel }}'{{ end }})
 {{- end }}
 
