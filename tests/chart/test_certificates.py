@@ -64,6 +64,9 @@ def test_replicas_agree_on_a_certificate_and_a_forced_rotation_fails_no_request(
         assert until(lambda: release.ca_bundles == {new + old}, "both authorities to be trusted")
         assert [replica.complaints for replica in replicas] == [[], []]
 
+    release.uninstall()
+    assert cluster.get(release.secret_path) == {}, "Helm must still own the Secret that was put back"
+
 
 def test_a_ca_bundle_that_is_wiped_is_put_back(release):
     release.install()

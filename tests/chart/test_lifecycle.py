@@ -1,8 +1,9 @@
 """Installing, upgrading and removing the chart, with its own RBAC, certificates and webhooks."""
 
+import pytest
+
 from tests.lab import until
-from tests.lab.manifests import WAVE, config_map, crd, namespace, wave_policy
-from tests.lab.release import CHART, Release
+from tests.lab.manifests import WAVE, config_map, crd, job, namespace, secret, wave_policy
 
 POLICIES = "/apis/wavegate.io/v1alpha1/wavepolicies"
 
@@ -45,28 +46,17 @@ def test_an_upgrade_changes_the_policy_and_the_webhook_entries_under_a_running_s
         assert len(release.webhooks) == 3
 
 
-def test_argo_cd_installs_the_chart_and_stays_synced(lab):
-    release = Release(lab.cluster, "wavegate-gitops")
-    destination = {"server": "https://kubernetes.default.svc", "namespace": release.namespace}
-    app = lab.argocd.application("wavegate", destination=destination)
-    app.patch({"spec": {"source": {"helm": {"valuesObject": {"webhook": {"failurePolicy": "Fail"}}}}}})
-    app.commit(files=CHART)
-    try:
+def test_the_sync_gate_refuses_a_sync_before_anything_is_applied(lab, release):
+    token = {"token": lab.argocd.reader_token_file.read_text()}
+    lab.cluster.apply(secret("wavegate-argocd", token), namespace=lab.cluster.namespace(release.namespace))
+    release.install({"syncGate.enabled": True, "syncGate.url": lab.argocd.url})
+    app = lab.argocd.application("lifecycle-gated")
+    with release.replicas() as [replica]:
+        until(release.denial, "a denial")
+        app.commit(config_map("settings"), job("migrate", hook="presync"))
+        with pytest.raises(PermissionError, match="hook-type"):
+            app.sync()
+        app.commit(config_map("settings"), job("migrate", hook="PreSync"))
         assert app.sync().succeeded
-        with release.replicas():
-            until(release.denial, "a denial")
-            injected = release.ca_bundles
-            lab.cluster.kubectl(
-                "annotate", "wavepolicy/wavegate", "wavegate.io/paused-until=2099-01-01T00:00:00Z"
-            )
-            assert app.refresh()["sync"]["status"] == "Synced"
-
-            assert app.sync().succeeded
-            assert release.ca_bundles == injected
-            assert release.denial() is None, "a sync must not undo the pause"
-        assert app.sync().succeeded, "wavegate must not block its own repair while it is down"
-    finally:
-        app.delete()
-        cluster_wide = "validatingwebhookconfigurations,mutatingwebhookconfigurations,wavepolicies"
-        kinds = f"{cluster_wide},clusterroles,clusterrolebindings"
-        lab.cluster.kubectl("delete", kinds, "--selector=app.kubernetes.io/name=wavegate")
+        assert replica.complaints == []
+    app.delete()

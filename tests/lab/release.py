@@ -46,6 +46,20 @@ class Release:
         return self.cluster.get(f"{api}/namespaces/{self.namespace}/{plural}/{name}")
 
     @property
+    def address(self) -> str:
+        return str(self.get("/api/v1", "services")["spec"]["clusterIP"])
+
+    @property
+    def pod(self) -> Manifest:
+        return dict(self.get("/apis/apps/v1", "deployments")["spec"]["template"]["spec"])
+
+    def token(self) -> str:
+        account = self.pod["serviceAccountName"]
+        return self.cluster.kubectl(
+            "create", "token", account, f"--namespace={self.namespace}"
+        ).stdout.strip()
+
+    @property
     def webhooks(self) -> list[Manifest]:
         configurations = (self.cluster.get(CONFIGURATIONS.format(s)) for s in ("validating", "mutating"))
         return [webhook for configuration in configurations for webhook in configuration.get("webhooks", [])]
@@ -63,13 +77,11 @@ class Release:
     @contextmanager
     def replicas(self, count: int = 1) -> Iterator[list["Replica"]]:
         """Start replicas together. The API server reaches the first, which has the Service's address."""
-        service = IPv4Address(self.get("/api/v1", "services")["spec"]["clusterIP"])
-        pod = self.get("/apis/apps/v1", "deployments")["spec"]["template"]["spec"]
         with ExitStack() as cleanup:
             replicas = []
             for index in range(count):
                 folder = Path(cleanup.enter_context(TemporaryDirectory()))
-                replica = Replica(self, pod, str(service + index * 2**16), folder)
+                replica = Replica(self, str(IPv4Address(self.address) + index * 2**16), folder)
                 cleanup.callback(replica.process.stop)
                 replica.process.start()
                 replicas.append(replica)
@@ -81,25 +93,23 @@ class Release:
 class Replica:
     """Runs a Pod spec's own arguments and variables, with its ServiceAccount's token and its Secrets."""
 
-    def __init__(self, release: Release, pod: Manifest, address: str, folder: Path) -> None:
+    def __init__(self, release: Release, address: str, folder: Path) -> None:
         self.release = release
         self.address = address
-        self._pod = pod
+        self._pod = release.pod
         self._folder = folder
-        [self._container] = pod["containers"]
+        [self._container] = self._pod["containers"]
         self._ports = {port["name"]: port["containerPort"] for port in self._container["ports"]}
 
-        cluster, account = release.cluster, pod["serviceAccountName"]
-        token = cluster.kubectl("create", "token", account, f"--namespace={release.namespace}").stdout.strip()
         fields = {"status.podIP": address}
         env = {
             variable["name"]: variable.get("value") or fields[variable["valueFrom"]["fieldRef"]["fieldPath"]]
             for variable in self._container["env"]
         }
-        env["WAVEGATE_KUBECONFIG"] = str(cluster.kubeconfig_for(f"{account}-{address}", token))
+        env["WAVEGATE_KUBECONFIG"] = str(release.cluster.kubeconfig_for(address, release.token()))
         arguments = [word.replace("=/etc/", f"={folder}/etc/") for word in self._container["args"]]
         self.mount_secrets()
-        log = cluster.folder / f"{NAME}-{address}.log"
+        log = release.cluster.folder / f"{NAME}-{address}.log"
         log.write_text("")
         self.process = Process([sys.executable, "-m", "wavegate", *arguments], env, log)
 
