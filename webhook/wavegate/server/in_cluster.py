@@ -5,7 +5,9 @@ from functools import partial
 from wavegate.admission.cluster_locator import ClusterLocator
 from wavegate.kube.client import Cluster, ConfigError
 from wavegate.policy.context import Context
+from wavegate.server.audit.schedule import BackgroundAudit
 from wavegate.server.cluster_policies import ClusterPolicies
+from wavegate.server.events import Events
 from wavegate.server.parts import Parts
 from wavegate.server.rotation import keep_certificates
 from wavegate.server.settings import StartupError
@@ -29,6 +31,12 @@ async def join_cluster(parts: Parts, here: Context) -> ClusterLocator:
     )
     _follow_policies(parts, cluster)
     _keep_certificates(parts, cluster)
+    if settings.events:
+        events = Events(cluster)
+        parts.recorders.append(events.record)
+        parts.tasks.append(events.run)
+    if settings.audit_interval:
+        parts.tasks.append(BackgroundAudit(parts, cluster, here).run)
     return locator
 
 

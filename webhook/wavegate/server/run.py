@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import uvloop
+from prometheus_client import REGISTRY
 
 from wavegate import __version__
 from wavegate.admission.defaults import DefaultWaves
@@ -22,6 +23,7 @@ from wavegate.certs.serving import CertificateError
 from wavegate.policy.context import Context
 from wavegate.policy.errors import PolicyError
 from wavegate.policy.store import PolicyStore
+from wavegate.server.exemption_metrics import ExemptionMetrics
 from wavegate.server.file_policies import FilePolicies
 from wavegate.server.listeners import Listener
 from wavegate.server.ops import ops_app
@@ -83,6 +85,7 @@ async def _run_together(parts: Parts, webhook: Listener, ops: Listener) -> None:
 async def _assemble(parts: Parts) -> Reviewer:
     settings = parts.settings
     parts.tasks.append(FilePolicies(settings.policies, parts.policies).run)
+    REGISTRY.register(ExemptionMetrics(parts.policies))
     parts.conditions["there is no certificate yet"] = lambda: parts.certificate.loaded
     if not settings.cert_secret:
         _serve_from_folder(parts)
