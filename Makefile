@@ -31,6 +31,7 @@ lint: $(VENV) ## Check style, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --explicit-package-bases tests/lab
 	$(BIN)/lint-imports
 
 demo: $(VENV) ## Watch a real Argo CD sync be refused, fixed and synced
