@@ -140,9 +140,9 @@ def test_namespaces_and_crds_get_default_waves_and_the_application_stays_synced(
     app = lab.argocd.application("synced-defaults-count")
     app.commit(
         namespace("synced-new"),
-        namespace("synced-own", wave=1),
+        namespace("synced-own", wave=-1),
         crd("Widget", "synced.example.com"),
-        *in_waves(2),
+        *in_waves(-2),
     )
 
     assert app.sync().succeeded
@@ -151,7 +151,7 @@ def test_namespaces_and_crds_get_default_waves_and_the_application_stays_synced(
         return lab.cluster.get(path)["metadata"]["annotations"][WAVE]
 
     assert wave("/api/v1/namespaces/synced-new") == "-20"
-    assert wave("/api/v1/namespaces/synced-own") == "1"
+    assert wave("/api/v1/namespaces/synced-own") == "-1"
     assert wave("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.synced.example.com") == "-10"
     assert app.refresh()["sync"]["status"] == "Synced"
 

@@ -1,0 +1,138 @@
+"""The gate's decisions that need no real Argo CD."""
+
+import asyncio
+
+import pytest
+
+from tests.admission.in_process import ask, said
+from tests.lab.manifests import review
+from tests.objects import body, policy, resource
+from wavegate.admission.gate import SyncGate
+from wavegate.policy.context import Context
+from wavegate.policy.store import PolicyStore
+
+COMMIT = "a" * 40
+SOURCE = {"repoURL": "file:///shop", "path": "."}
+CHART = {"repoURL": "https://charts.example.com", "chart": "shop"}
+
+
+class Argo:
+    """Renders one bad object for any revision."""
+
+    def __init__(self, *, hangs=False, recent=True):
+        self.hangs, self.recent, self.asked = hangs, recent, []
+
+    async def manifests(self, application, revisions, uncached=False):
+        self.asked.append((revisions, uncached))
+        if self.hangs:
+            await asyncio.Event().wait()
+        return [resource("Job/shop/migrate", hook="presync")]
+
+    async def resolves_branches(self):
+        return self.recent
+
+
+def application(sync=None, spec=None, **fields):
+    operation = {} if sync is None else {"operation": {"sync": sync}}
+    return body("Application.argoproj.io/argocd/shop", spec=spec or {"source": SOURCE}, **operation, **fields)
+
+
+def gate(new, old, argo=None, mode="Enforce", seconds=5, **options):
+    store = PolicyStore()
+    store.replace("test", [policy(extends="baseline", mode=mode)])
+    return ask(SyncGate(store, argo or Argo(), Context(), **options).review, review(new, old), seconds)
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        (application(status={"health": {}}), application()),
+        (application({"revision": COMMIT}, status={"operationState": {}}), application({"revision": COMMIT})),
+        (application(), application({"revision": COMMIT})),
+        (application({"revision": COMMIT}, metadata={"deletionTimestamp": "now"}), application()),
+    ],
+    ids=["status", "retry or terminate", "end", "deleting"],
+)
+def test_only_the_start_of_a_sync_is_gated(new, old):
+    assert said(gate(new, old)) == ""
+
+
+def test_a_rollback_passes_but_not_to_a_history_made_up_in_the_same_write():
+    history = {"history": [{"revision": COMMIT, "source": SOURCE | {"path": "old"}}]}
+    rollback = application({"revision": COMMIT, "source": SOURCE | {"path": "old"}}, status=history)
+    forged = application({"revision": COMMIT}, status={"history": [{"revision": COMMIT, "source": SOURCE}]})
+
+    assert said(gate(rollback, application(status=history))) == ""
+    assert not gate(forged, application())["allowed"]
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "reason"),
+    [
+        (application({"revision": COMMIT}), None, "new-application"),
+        (
+            application({"revision": COMMIT}, {"source": SOURCE | {"path": "b"}}),
+            application(),
+            "spec-changed",
+        ),
+        (application({"revision": COMMIT, "source": SOURCE | {"path": "b"}}), application(), "other-source"),
+        (
+            application({"revision": COMMIT}, {"sourceHydrator": {"drySource": SOURCE}}),
+            application(),
+            "hydrator",
+        ),
+        (application({"revision": "main"}), application(), "unresolved-revision"),
+    ],
+)
+def test_a_sync_that_argo_cd_cannot_show_is_skipped_and_no_other_manifests_are_judged(new, old, reason):
+    argo = Argo(recent=False)
+
+    response = gate(new, old, argo, on_error="deny")
+
+    assert (response["allowed"], response["auditAnnotations"], argo.asked) == (
+        True,
+        {"unchecked": reason},
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "revision", "asked"),
+    [
+        (SOURCE, COMMIT, ([COMMIT], False)),
+        (SOURCE, "", (["HEAD"], True)),
+        (CHART, "1.2.3-rc.1", (["1.2.3-rc.1"], False)),
+        (CHART | {"targetRevision": "1.*"}, "", (["1.*"], True)),
+    ],
+)
+def test_a_branch_or_a_range_of_versions_is_resolved_afresh(source, revision, asked):
+    argo = Argo()
+
+    gate(application({"revision": revision}, {"source": source}), application(spec={"source": source}), argo)
+
+    assert argo.asked == [asked]
+
+
+@pytest.mark.parametrize(
+    ("on_error", "mode", "allowed"),
+    [("allow", "Enforce", True), ("deny", "Enforce", False), ("deny", "Audit", True)],
+)
+def test_an_argo_cd_that_never_answers_is_met_by_the_setting(on_error, mode, allowed):
+    response = gate(
+        application({"revision": COMMIT}), application(), Argo(hangs=True), mode, 0.01, on_error=on_error
+    )
+
+    assert response["allowed"] is allowed
+    assert "did not answer in time" in said(response)
+
+
+def test_in_audit_mode_the_sync_starts_and_the_finding_is_recorded_for_its_application():
+    decisions = []
+
+    response = gate(
+        application({"revision": COMMIT}), application(), mode="Audit", recorders=[decisions.append]
+    )
+
+    assert response["allowed"]
+    assert "would be denied by hook-type" in said(response)
+    assert decisions[0].application.name == "shop"
