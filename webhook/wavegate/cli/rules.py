@@ -1,0 +1,40 @@
+"""`wavegate rules`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from wavegate.cli import console, options
+
+
+def rules(
+    rule: Annotated[str | None, typer.Argument(metavar="[ID]", help="A rule to explain.")] = None,
+    policy: options.Policies = None,
+    output: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--output", "-o", help="The format.")
+    ] = "text",
+    colour: options.Colour = None,
+) -> None:
+    """List or explain the rules, with their settings under a policy."""
+    from wavegate.model.spelling import did_you_mean
+    from wavegate.policy.loading import DEFAULT, PolicyError, load_policies
+    from wavegate.report import reference
+    from wavegate.rules.registry import RULES
+
+    if rule is not None and rule not in RULES:
+        console.fail(f"there is no rule {rule}{did_you_mean(rule, RULES)}")
+    try:
+        policies = list(load_policies(policy or [DEFAULT]))
+    except PolicyError as error:
+        console.fail(str(error))
+    chosen = [RULES[rule]] if rule else list(RULES.values())
+    screen = console.terminal(colour, verbose=False)
+    if output == "json":
+        text = reference.as_json(chosen, policies)
+    elif output == "markdown":
+        text = reference.as_markdown(chosen, policies)
+    elif rule:
+        text = reference.as_explanation(RULES[rule], policies, screen)
+    else:
+        text = reference.as_list(chosen, policies, screen)
+    typer.echo(text, nl=False, color=screen.colour)
