@@ -10,9 +10,12 @@ POLICIES = "/apis/wavegate.io/v1alpha1/wavepolicies"
 
 def test_install_enforces_upgrade_audits_and_uninstall_leaves_only_the_teams_policies(release):
     cluster = release.cluster
-    assert "ENFORCING the baseline preset" in release.install()
+    notes = release.install()
+    assert "ENFORCING the baseline preset" in notes
     with release.replicas() as [replica]:
         assert "wave-range" in until(release.denial, "a denial")["message"]
+        suggested = notes[notes.index("kubectl create configmap") :].partition("\n\n")[0]
+        assert "wave-syntax" in cluster.run("sh", "-c", suggested, check=False).stderr
         cluster.apply(namespace("lifecycle"), crd("Gadget", "lifecycle.example.com"))
         for created, wave in (("namespace/lifecycle", "-20"), ("crd/gadgets.lifecycle.example.com", "-10")):
             assert f'"{WAVE}":"{wave}"' in cluster.kubectl("get", created, "-ojsonpath={.metadata}").stdout

@@ -105,6 +105,17 @@ def test_the_policy_is_a_preset_with_changes(render):
     assert policy["spec"] == {"extends": "strict", "mode": "Enforce", "rules": rules}
 
 
+def test_one_value_adds_or_removes_a_kind_in_both_the_flags_and_the_role(render):
+    values = {"index.kinds": {"Rollout.argoproj.io": "rollouts", "CronJob.batch": None}}
+    [deployment], [role] = render("Deployment", values), render("ClusterRole", values)
+    flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
+    granted = {(rule["apiGroups"][0], rule["resources"][0]) for rule in role["rules"]}
+    assert "--index-kind=Rollout.argoproj.io" in flags
+    assert ("argoproj.io", "rollouts") in granted
+    assert "--index-kind=CronJob.batch" not in flags
+    assert ("batch", "cronjobs") not in granted
+
+
 def test_default_waves_can_be_turned_off(render):
     assert render("MutatingWebhookConfiguration", {"defaultWaves.enabled": False}) == []
 
