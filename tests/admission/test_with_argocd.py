@@ -180,6 +180,32 @@ def test_faults_older_than_the_policy_block_nothing(lab):
         assert "Deployment/web is denied by wave-range" in app.sync().message
 
 
+def test_self_heal_restores_an_old_fault_after_commits_that_needed_no_sync(lab):
+    app = lab.argocd.application("healed")
+    app.commit(config_map("settings", wave=5000))
+    assert app.sync().succeeded
+    with Server(cluster=lab.cluster) as server, server.registered("healed"):
+        app.commit(config_map("settings", wave=5000), files={"README.md": "Another team's change."})
+        assert app.refresh()["sync"]["status"] == "Synced"
+        app.auto_sync(self_heal=True)
+
+        lab.cluster.kubectl("delete", "configmap/settings", "--namespace=healed", "--wait=false")
+
+        assert app.wait_for_sync(app.head).succeeded
+
+
+def test_a_presync_job_may_read_a_deployed_config_map_that_the_same_commit_changes(lab, server):
+    app = lab.argocd.application("synced-migration")
+    app.commit(config_map("settings", {"version": "1"}))
+    assert app.sync().succeeded
+
+    app.commit(config_map("settings", {"version": "2"}), job("migrate", hook="PreSync", config="settings"))
+    assert app.sync().succeeded
+
+    app.commit(config_map("settings"), config_map("new"), job("migrate", hook="PreSync", config="new"))
+    assert "Job/migrate is denied by dependency-order" in app.sync().message
+
+
 def test_audit_mode_admits_everything_unchanged_and_records_it(lab, tmp_path):
     app = lab.argocd.application("audited-count")
     app.commit(

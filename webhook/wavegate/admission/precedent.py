@@ -30,7 +30,20 @@ def known_faults(
     # All that predates a new object is its application without it.
     absent = resource.with_annotations({HOOK: SKIP})
     before = faults(policies, Case([absent], _plan_before(placement), context))
-    return {key: value for key, value in before.items() if key.subject is None}
+    known = {key: value for key, value in before.items() if key.subject is None}
+    if state and state.settled and placement.plan is not NO_PLAN:
+        known |= _faults_when_settled(policies, Case([resource], state.settled, context))
+    return known
+
+
+def _faults_when_settled(policies: PolicySet, case: Case) -> Known:
+    """What a created object's predecessor is likely to have had, in the plan that was last synced."""
+    [resource] = case.resources
+    if resource.schedule.hook:
+        # What it needs was deployed before, so it runs, even if this commit is about to change that object.
+        return {key: value for key, value in faults(policies, case).items() if key.rule == "dependency-order"}
+    slot = case.plan.slots.get(resource.ref)
+    return faults(policies, case) if slot and slot.schedule.step == resource.schedule.step else {}
 
 
 def _plan_before(placement: Placement) -> Plan:

@@ -40,7 +40,7 @@ class ApplicationState:
     plan: Plan | None
     """The plan of the running sync, else `listed`. None while the status describes something else."""
     settled: Plan | None
-    """The plan of the last successful sync, if we saw it."""
+    """The plan that was last in the cluster as a whole, if we saw it."""
     history: frozenset[Target]
     running: Running | None
     deleting: bool
@@ -64,12 +64,13 @@ class ApplicationState:
             # A newer commit has reached the status while this one is still being applied or retried.
             plan = before.plan
 
-        settled = before.settled if before else None
-        if not history:
-            settled = _NOTHING_SYNCED
-        elif history[-1] == described and status.sync.status != "Unknown":
+        settled = before.settled if before else None if history else _NOTHING_SYNCED
+        # A commit that changes nothing of this application is Synced without ever entering the history.
+        if status.sync.status == "Synced" or (
+            status.sync.status == "OutOfSync" and described in history[-1:]
+        ):
             settled = listed
-        elif before and before.history != frozenset(history):
+        elif before and history and before.history != frozenset(history):
             settled = before.plan if before.applying == history[-1] else None
 
         return cls(
