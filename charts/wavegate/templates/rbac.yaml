@@ -13,7 +13,7 @@ metadata:
   labels:
     {{- include "wavegate.labels" . | nindent 4 }}
 rules:
-  {{- $watched := dict "Application.argoproj.io" "applications" "Namespace" "namespaces" "StorageClass.storage.k8s.io" "storageclasses" "WavePolicy.wavegate.io" "wavepolicies" }}
+  {{- $watched := dict "Application.argoproj.io" "applications" "Namespace" "namespaces" "WavePolicy.wavegate.io" "wavepolicies" }}
   {{- $watched = merge $watched .Values.index.kinds (ternary (dict "Secret" "secrets") (dict) .Values.index.secrets) }}
   {{- range $kind, $resource := $watched }}
   - {{ include "wavegate.resource" (list $kind $resource) | nindent 4 | trim }}
