@@ -13,9 +13,6 @@ from wavegate.report.outline import Outline
 from wavegate.report.result import Entry, Gap, Judged, Report
 from wavegate.sources.files import Application, Repository
 
-# These conclude that an object is absent, which proves nothing if some of the application was skipped.
-_RULES_OF_ABSENCE = frozenset({"dependency-missing", "hooks-only", "claim-before-consumer"})
-
 _HOW_TO_TELL = {
     "applications": "give --application",
     "projects": "give --project",
@@ -74,7 +71,7 @@ def _judge(application: Application, policies: PolicySet, known: Known) -> Verdi
     verdict.findings = [
         replace(finding, existing=True) if ratchet.holds(finding.key, finding.value) else finding
         for finding in verdict.findings
-        if application.whole or finding.rule not in _RULES_OF_ABSENCE
+        if application.can_show(finding.rule)
     ]
     return verdict
 

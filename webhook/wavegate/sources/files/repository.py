@@ -22,6 +22,9 @@ from wavegate.sources.selection import Grouping, Identity, Selection
 
 _MAX_RENDERS_AT_ONCE = 8
 
+# These conclude that an object is absent, which proves nothing if some of the application was skipped.
+_RULES_OF_ABSENCE = frozenset({"dependency-missing", "hooks-only", "claim-before-consumer"})
+
 _Read = tuple[Sequence[Manifest | Rendered], list[Skipped]]
 _Reader = Callable[[], _Read]
 
@@ -37,6 +40,9 @@ class Application:
     @property
     def label(self) -> str:
         return self.identity.name or shown(self.path)
+
+    def can_show(self, rule: str) -> bool:
+        return self.whole or rule not in _RULES_OF_ABSENCE
 
 
 class Repository:
