@@ -155,7 +155,7 @@ def test_a_kind_that_is_not_audited_counts_in_the_plan_and_is_named(lab, report,
 
     # The cluster has the Secret in sync, so enforcement would only warn.
     assert [(item["rule"], item["action"]) for item in without["findings"]] == [("dependency-order", "Warn")]
-    assert [(gap["path"], gap["reason"]) for gap in without["skipped"]] == [("Secret", "not audited")]
+    assert [(gap["path"], gap["reason"]) for gap in without["skipped"]] == [("Secret", "kind not audited")]
     assert [rule for _, rule, _ in found(including)] == ["dependency-order", "wave-range"]
     assert including["skipped"] == []
 

@@ -5,8 +5,9 @@ import json
 import pytest
 import yaml
 
-from tests.lab import ControlPlane, Server, until
+from tests.lab import ControlPlane, Server, free_port, until
 from tests.lab.manifests import config_map, deployment, dump, job, review, secret, wave_policy
+from wavegate.argocd.client import ArgoClient
 from wavegate.kube.client import Cluster
 
 OURS = "--application=audited-*"
@@ -188,6 +189,20 @@ def test_an_application_that_argo_cd_does_not_render_is_listed_and_judged_live(
     assert found["exit"] == 2
 
 
+def test_an_argo_cd_that_is_down_is_not_asked_about_every_application(lab, report, applications, monkeypatch):
+    asked, get = [], ArgoClient.get
+    monkeypatch.setattr(ArgoClient, "get", lambda self, *words: asked.append(words) or get(self, *words))
+    flags = (
+        f"--argocd-url=http://127.0.0.1:{free_port()}",
+        f"--argocd-token-file={lab.argocd.reader_token_file}",
+    )
+
+    found = report(OURS, *flags)
+
+    assert [gap["path"] for gap in found["skipped"] if "cannot reach" in gap["detail"]] == sorted(MANIFESTS)
+    assert len(asked) < len(MANIFESTS)
+
+
 def test_another_cluster_is_seen_through_argo_cd_or_from_inside_it(
     lab, tools, report, argocd_flags, tmp_path
 ):
@@ -203,6 +218,8 @@ def test_another_cluster_is_seen_through_argo_cd_or_from_inside_it(
         application.delete()
         lab.cluster.api("DELETE", "/api/v1/namespaces/argocd/secrets/cluster-faraway")
 
-    assert [(gap["path"], gap["reason"]) for gap in blind["skipped"]] == [("faraway", "in another cluster")]
+    assert [(gap["path"], gap["reason"]) for gap in blind["skipped"]] == [
+        ("faraway", "application in another cluster")
+    ]
     expected = {("faraway", "wave-range", "Deny", "ConfigMap/far")}
     assert summarised(rendered["findings"]) == summarised(inside["findings"]) == expected

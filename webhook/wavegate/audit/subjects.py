@@ -11,6 +11,7 @@ from wavegate.engine import Case
 from wavegate.kube.client import Cluster
 from wavegate.model.annotations import SYNC_WAVE
 from wavegate.model.application import SPEC_PATHS
+from wavegate.model.fields import as_text
 from wavegate.model.plan import NO_PLAN, Plan, Slot, Source
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
@@ -49,7 +50,7 @@ class Subject:
         """What has been gathered, which it then lets go of."""
         planned, loose, self.planned, self.loose = self.planned, self.loose, [], []
         if planned:
-            yield self._case(planned)
+            yield self._case(_without_earlier_runs(planned))
         if loose:
             yield Case(loose, NO_PLAN, self.context)
 
@@ -72,6 +73,17 @@ class Placed(NamedTuple):
     """As it was written, without an injected wave."""
     subject: Subject
     planned: bool
+
+
+def _without_earlier_runs(resources: list[Resource]) -> list[Resource]:
+    """A hook with a generated name leaves an object behind at each sync, and only the last is current."""
+    current: dict[Ref, Resource] = {}
+    for resource in sorted(resources, key=lambda item: as_text(item.metadata.get("creationTimestamp"))):
+        ref = resource.ref
+        if resource.schedule.hook and resource.has_generated_name:
+            ref = Ref(ref.group, ref.kind, ref.namespace, resource.metadata["generateName"])
+        current[ref] = resource
+    return sorted(current.values(), key=lambda item: item.ref)
 
 
 def _stand_in(ref: Ref, slot: Slot) -> Resource:

@@ -137,7 +137,7 @@ class _Survey:
                 continue
             if subject.remote and subject not in self._last:
                 detail = "audit that cluster too, or give --argocd-url"
-                self._gaps.append(Gap(subject.name, "in another cluster", detail))
+                self._gaps.append(Gap(subject.name, "application in another cluster", detail))
                 continue
             there = Counter(
                 ref.group_kind
@@ -148,6 +148,8 @@ class _Survey:
                 unaudited[kind] += there[kind]
             if subject not in self._last and there.keys() & audited.keys():
                 detail = "none of its objects was read with its mark; Argo CD 2 needs --tracking label"
-                self._gaps.append(Gap(subject.name, "not found", detail))
+                self._gaps.append(Gap(subject.name, "application not found", detail))
         for kind, count in sorted(unaudited.items()):
-            self._gaps.append(Gap(kind, "not audited", f"Applications list {words.counted(count, 'object')}"))
+            self._gaps.append(
+                Gap(kind, "kind not audited", f"Applications list {words.counted(count, 'object')}")
+            )

@@ -15,6 +15,7 @@ class _Metadata(TypedDict, total=False):
     labels: Any
     annotations: Any
     ownerReferences: Any
+    creationTimestamp: Any
     deletionTimestamp: Any
 
 
