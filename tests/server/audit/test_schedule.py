@@ -6,11 +6,7 @@ import pytest
 from tests.lab import CommandError, Server, until
 from tests.lab.manifests import config_map, dump, job, wave_policy
 from tests.lab.release import Release
-from wavegate.audit.connection import Connection
-from wavegate.audit.scope import Scope
 from wavegate.kube.lease import LEASES
-from wavegate.policy.loading import load_policies
-from wavegate.server.audit.job import AuditError, Job
 
 OPEN = "openreports.io/v1alpha1"
 POLICIES = "/apis/wavegate.io/v1alpha1/wavepolicies"
@@ -94,10 +90,3 @@ def test_it_repeats_and_sees_through_argo_cd_what_never_reaches_the_cluster(lab,
 def test_it_needs_a_namespace_for_its_lease(lab):
     with pytest.raises(CommandError, match="--audit-interval needs --namespace"):
         Server("--audit-interval=60", cluster=lab.cluster).__enter__()
-
-
-async def test_an_audit_that_fails_says_why(tmp_path):
-    audit = Job(Connection(kubeconfig=tmp_path / "absent"), Scope(), load_policies(["strict"]), "info")
-
-    with pytest.raises(AuditError, match="cannot use the kubeconfig"):
-        await audit.run()

@@ -99,9 +99,11 @@ class BackgroundAudit:
         started = time.monotonic()
         try:
             outcome = await Job(self._connection, self._scope, policies, self._parts.settings.log_level).run()
-        except AuditError as error:
+        except Exception as error:  # Nothing that befalls an audit may take admission down with it.
             AUDITS.labels("failed").inc()
-            log.warning("the audit failed", extra={"error": str(error)})
+            log.warning(
+                "the audit failed", extra={"error": str(error)}, exc_info=not isinstance(error, AuditError)
+            )
             return False
         complete = not (outcome.unreadable or outcome.unwritten)
         _export(outcome, time.monotonic() - started)
