@@ -17,9 +17,7 @@ def check(
     write_baseline: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Accept today's faults into this file.")
     ] = None,
-    fail_on_unreadable: Annotated[
-        bool, typer.Option("--fail-on-unreadable", help="Exit 2 if a walk cannot read or render something.")
-    ] = False,
+    fail_on_unreadable: options.FailOnUnreadable = False,
     group_by: options.GroupBy = Grouping.FOLDER,
     exclude: options.Exclude = None,
     values: options.Values = None,

@@ -20,6 +20,10 @@ Policies = Annotated[
     ),
 ]
 
+FailOnUnreadable = Annotated[
+    bool, Option("--fail-on-unreadable", help="Exit 2 if a walk cannot read or render something.")
+]
+
 GroupBy = Annotated[
     Grouping,
     Option(
