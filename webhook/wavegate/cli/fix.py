@@ -1,0 +1,93 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from wavegate.cli import options
+from wavegate.sources.selection import Grouping, Identity
+
+_PATHS_HELP = "Files and folders to edit; - alone filters standard input to standard output."
+
+
+def fix(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=_PATHS_HELP)],
+    policy: options.Policies = None,
+    diff: Annotated[bool, Option("--diff", help="Write nothing; print the changes as a diff.")] = False,
+    check: Annotated[bool, Option("--check", help="Write nothing; exit 1 if anything would change.")] = False,
+    compact: Annotated[
+        bool,
+        Option(
+            "--compact",
+            help="Use the fewest waves that keep every dependency. Any other order is lost.",
+        ),
+    ] = False,
+    unsafe: Annotated[
+        bool,
+        Option(
+            "--unsafe",
+            help="Also correct spellings, such as presync, that make Argo CD run or delete an object.",
+        ),
+    ] = False,
+    allow_denials: Annotated[
+        bool, Option("--allow-denials", help="Exit 0 even if a denial is left that fix cannot repair.")
+    ] = False,
+    fail_on_unreadable: options.FailOnUnreadable = False,
+    group_by: options.GroupBy = Grouping.FOLDER,
+    exclude: options.Exclude = None,
+    values: options.Values = None,
+    helm_args: options.HelmArgs = "",
+    kustomize_args: options.KustomizeArgs = "",
+    namespace: options.Namespace = None,
+    application: options.ApplicationName = None,
+    project: options.Project = None,
+    cluster: options.Cluster = None,
+    colour: options.Colour = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Write waves into manifests, so that Argo CD applies them in order.
+
+    Adds the policy's default waves, quotes waves, corrects misspellings, and moves as few objects as it can
+    until each comes after what it needs. Declare a need as wavegate.io/depends-on: "StatefulSet/db".
+    Only annotations change, and no hook changes its phase. For Helm, pipe the rendered chart to -.
+
+    Exits 0 if no denial is left, 1 if one is, and 2 for input or a policy that cannot be read. After a cycle,
+    or a policy that no waves can meet, it exits 1 and changes nothing.
+    """
+    from wavegate.cli import console
+    from wavegate.fix import in_place
+    from wavegate.fix.files import WriteError
+    from wavegate.fix.repair import Options
+    from wavegate.fix.rewrite import RewriteError
+    from wavegate.fix.stream import Stream
+    from wavegate.policy.loading import DEFAULT, PolicyError, load_policies
+    from wavegate.sources.files import STDIN, InputError, read_bytes
+
+    if STDIN in paths and len(paths) > 1:
+        raise typer.BadParameter("- cannot be combined with other paths", param_hint="PATH")
+    identity = Identity(application, project, namespace, cluster)
+    selection = options.selection(paths, identity, group_by, exclude, values, helm_args, kustomize_args)
+    write = not (diff or check)
+
+    with console.working("Fixing", InputError, PolicyError, RewriteError, WriteError) as progress:
+        stream = Stream(read_bytes(STDIN)) if STDIN in paths else None
+        brought = stream.policies() if stream and not policy else None
+        settings = Options(brought or load_policies(policy or [DEFAULT]), compact, unsafe)
+        if stream:
+            outcome = stream.fix(identity, settings)
+        else:
+            outcome = in_place.fix(selection, settings, write=write, progress=progress)
+
+    is_filter = stream is not None and write
+    if diff:
+        typer.echo(b"".join(revision.diff() for revision in outcome.revisions), nl=False)
+    elif stream and write and not outcome.errors:
+        typer.echo(outcome.revisions[0].after if outcome.revisions else stream.data, nl=False)
+    if verbose or not is_filter or outcome.needs_attention:
+        account = outcome.render(console.terminal(colour, verbose), written=write)
+        encoded = account.encode(sys.stdout.encoding, "backslashreplace")
+        typer.echo(encoded, nl=False, err=is_filter or diff or bool(outcome.errors))
+    raise typer.Exit(
+        outcome.exit_code(check=check, allow_denials=allow_denials, fail_on_unreadable=fail_on_unreadable)
+    )
