@@ -15,7 +15,7 @@ it, so each picks a name that no other test uses and puts it in its namespaces a
 | `ControlPlane` | `api`, `get`, `apply`, `try_apply`, `kubectl`, `run`, `namespace`, `define_wave_policies`,|
 |                | `apiserver.stop()` and `start_apiserver()`; `running(..., bare=True)` for a second one    |
 | `ArgoCD`       | `application`, `url`, `api`, `cli`, `admin_token`, `reader_token_file`, `add_cluster`,    |
-|                | `server.stop()` and `start_server()`                                                      |
+|                | `add_plugin`, `server.stop()` and `start_server()`                                        |
 | `Application`  | `commit`, `refresh`, `sync`, `start_sync`, `wait_for_sync`, `terminate`, `auto_sync`,     |
 |                | `patch`, `status`, `operation`, `conditions`, `delete`                                    |
 | `Server`       | `wavegate serve`: `validate`, `mutate`, `https`, `ops`, `metric`, `logs`, `registered`    |

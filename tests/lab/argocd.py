@@ -78,6 +78,22 @@ class ArgoCD:
         self.cluster.apply(manifests.secret(f"cluster-{name}", data, labels=labels), namespace=NAMESPACE)
         return remote.url
 
+    def add_plugin(self, config: Path, **env: str) -> Process:
+        """Run a plugin server, as a sidecar would, for the plugin.yaml in the folder `config`."""
+        sockets, scratch = self._folder / "argocd-repo-server", self._folder / f"plugin-{config.name}"
+        scratch.mkdir()
+        before = set(sockets.glob("*.sock"))
+        process = self.cluster.spawn(
+            scratch.name,
+            ["argocd", f"--config-dir-path={config}"],
+            ARGOCD_BINARY_NAME="argocd-cmp-server",
+            ARGOCD_PLUGINSOCKFILEPATH=str(sockets),
+            TMPDIR=str(scratch),
+            **env,
+        )
+        process.wait_until(lambda: set(sockets.glob("*.sock")) - before)
+        return process
+
     def _ready(self) -> bool:
         return httpx.get(f"{self.url}/healthz", trust_env=False).is_success
 
