@@ -1,10 +1,12 @@
 """A change to one annotation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wavegate.model.fields import as_dict
+from wavegate.model.fields import as_dict, dig
 from wavegate.model.resource import Resource
+
+_ANNOTATIONS = ("metadata", "annotations")
 
 
 class Rename(NamedTuple):
@@ -22,6 +24,15 @@ class Assign(NamedTuple):
 Change = Rename | Assign
 
 
+def replaced(value: Any, path: Sequence[str | int], new: Any) -> Any:
+    """`value` with `new` at `path`. The mappings on the way are copied, since an alias may share them."""
+    if not path:
+        return new
+    copy = value.copy()
+    copy[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
+    return copy
+
+
 def changed_annotations(annotations: Mapping[str, Any], changes: Iterable[Change]) -> dict[str, Any]:
     result = dict(annotations)
     for change in changes:
@@ -32,11 +43,9 @@ def changed_annotations(annotations: Mapping[str, Any], changes: Iterable[Change
     return result
 
 
-def changed_body(body: Any, changes: Iterable[Change]) -> dict[str, Any]:
-    """A copy: an alias in the manifest may share these very mappings with another place."""
-    metadata = body["metadata"]
-    annotations = changed_annotations(as_dict(metadata.get("annotations")), changes)
-    return {**body, "metadata": {**metadata, "annotations": annotations}}
+def changed_body(body: Any, changes: Iterable[Change]) -> Any:
+    annotations = changed_annotations(as_dict(dig(body, *_ANNOTATIONS)), changes)
+    return replaced(body, _ANNOTATIONS, annotations)
 
 
 def changed(resource: Resource, changes: list[Change]) -> Resource:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from wavegate import yamlio
-from wavegate.fix.change import Assign, Change, Rename, changed_body
+from wavegate.fix.change import Assign, Change, Rename, changed_body, replaced
 from wavegate.fix.splices import Splice, Splicer, UneditableError
 from wavegate.fix.syntax import Mapping, Node, child, outline
 from wavegate.model.annotations import path_of
@@ -112,16 +112,8 @@ def _spliced(text: str, splices: Iterable[Splice]) -> str:
 def _expected(document: Document, edits: Edits) -> Any:
     value = document.value
     for manifest, changes in edits.items():
-        value = _replaced(value, manifest.prefix, changed_body(manifest.body, changes))
+        value = replaced(value, manifest.prefix, changed_body(manifest.body, changes))
     return value
-
-
-def _replaced(value: Any, path: Sequence[str | int], new: Any) -> Any:
-    if not path:
-        return new
-    copy = value.copy()
-    copy[path[0]] = _replaced(value[path[0]], path[1:], new)
-    return copy
 
 
 def _reads_as(data: bytes, expected: list[Any]) -> bool:

@@ -1,18 +1,16 @@
 """`wavegate fix -`: one application on standard input, as manifests or as a KRM `ResourceList`."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from wavegate.engine import Case
+from wavegate.fix import krm
 from wavegate.fix.files import Revision
 from wavegate.fix.job import Job
 from wavegate.fix.outcome import Outcome
 from wavegate.fix.repair import Options
 from wavegate.fix.rewrite import SHARED_TEXT, rewrite, uneditable
-from wavegate.model.fields import as_dict, dig
+from wavegate.model.fields import dig
 from wavegate.model.resource import Resource
-from wavegate.policy.compiler import compile_policy
-from wavegate.policy.errors import PolicyError
 from wavegate.policy.policy import PolicySet
 from wavegate.sources.files import (
     STDIN,
@@ -27,48 +25,34 @@ from wavegate.sources.files import (
 from wavegate.sources.files.repository import context_of
 from wavegate.sources.selection import Identity
 
-_LOCAL = "config.kubernetes.io/local-config"
-
 
 class Stream:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._manifests, _ = manifests_in(shown(STDIN), data, named=True)
-        self._call = _resource_list(self._manifests, data)
+        documents = [manifest.document for manifest in self._manifests] or parse(shown(STDIN), data)
+        first = documents[0].value if documents else None
+        self._resource_list = first if dig(first, "kind") == krm.KIND else None
         # What a failed renderer prints must not pass for an application with nothing in it.
-        if not self._manifests and self._call is None:
+        if not (self._manifests or self._resource_list):
             raise InputError(shown(STDIN), Reason.EMPTY, "no Kubernetes manifests")
 
     def policies(self) -> PolicySet | None:
-        """The policy that a `ResourceList` brings as its `functionConfig`."""
-        config = dig(self._call, "functionConfig")
-        if dig(config, "kind") != "WavePolicy":
-            return None
-        try:
-            return PolicySet((compile_policy(config),))
-        except PolicyError as error:
-            raise PolicyError(error.cause, error.path, "functionConfig") from None
+        """The policy that the input brings with it."""
+        return krm.policies_in(self._resource_list)
 
     def fix(self, identity: Identity, options: Options) -> Outcome:
-        manifests = {
-            Resource(manifest.body, namespace=identity.namespace or "", origin=manifest): manifest
-            for manifest in self._manifests
-            if self._call is None or dig(manifest.body, "metadata", "annotations", _LOCAL) in (None, "false")
-        }
-        job = Job(Application(STDIN, identity, Case.of(manifests, context_of(identity))), options)
+        namespace = identity.namespace or ""
+        resources = [Resource(item.body, namespace=namespace, origin=item) for item in self._manifests]
+        case = Case.of(krm.as_deployed(resources) if self._resource_list else resources, context_of(identity))
+        job = Job(Application(STDIN, identity, case), options)
         refused: set[Manifest] = set()
         while True:
-            edits = {manifests[resource]: changes for resource, changes in job.repair.changes.items()}
+            edits = {cast(Manifest, item.origin): changes for item, changes in job.repair.changes.items()}
             if not (more := uneditable(edits)):
                 break
             refused.update(more)
-            job.avoid(lambda resource: SHARED_TEXT if manifests[resource] in refused else None)
+            job.avoid(lambda resource: SHARED_TEXT if resource.origin in refused else None)
         outcome = Outcome([Revision(STDIN, self.data, rewrite(self.data, edits))] if edits else [])
         outcome.add(job)
         return outcome
-
-
-def _resource_list(manifests: Sequence[Manifest], data: bytes) -> dict[str, Any] | None:
-    documents = [manifests[0].document] if manifests else parse(shown(STDIN), data)
-    first = as_dict(documents[0].value) if documents else {}
-    return first if first.get("kind") == "ResourceList" else None

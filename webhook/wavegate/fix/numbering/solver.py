@@ -16,7 +16,8 @@ def solve(problem: Problem, *, compact: bool = False) -> list[int]:
     """A wave for each item, or an `ImpossibleError`.
 
     The number of moves is the least possible, unless waves must be merged to meet the count. Then the
-    fullest waves are kept, which is not always the best choice.
+    fullest waves are kept, which is not always the best choice. `compact` lowers the count to the least
+    possible, plus the default waves in use.
     """
     waves = [item.wave for item in problem.items]
     if not waves or (problem.accepts(waves) and not compact):
@@ -35,7 +36,7 @@ def solve(problem: Problem, *, compact: bool = False) -> list[int]:
     waves = cheapest(ladder)
     defaults = sorted({item.wave for item in problem.items if item.at_default} & set(waves))
     if compact:
-        most = min(most, len(selection.smallest(set(defaults))))
+        most = min(most, len(selection.smallest(set())) + len(defaults))
     if len(set(waves)) <= most:
         return waves
     favourites = _by_worth(problem, waves)
