@@ -37,7 +37,9 @@ class ControlPlane:
             "HELM_CACHE_HOME": str(folder / "cache"),
         }
         self._cleanup = cleanup
-        self.apiserver = self._spawn_apiserver(etcd=self._spawn_etcd())
+        self.etcd_url = f"http://{LOOPBACK}:{free_port()}"
+        self.etcd = self._spawn_etcd()
+        self.apiserver = self._spawn_apiserver()
         self.apiserver.wait_until(lambda: self.ca_file.with_suffix(".key").exists())
         self.client = cleanup.enter_context(
             httpx.Client(
@@ -139,18 +141,16 @@ class ControlPlane:
     def _ready(self) -> bool:
         return self.client.get("/readyz").is_success
 
-    def _spawn_etcd(self) -> str:
-        url = f"http://{LOOPBACK}:{free_port()}"
+    def _spawn_etcd(self) -> Process:
         flags = [
             f"--data-dir={self.folder / 'etcd'}",
             f"--listen-peer-urls=http://{LOOPBACK}:{free_port()}",
-            f"--listen-client-urls={url}",
-            f"--advertise-client-urls={url}",
+            f"--listen-client-urls={self.etcd_url}",
+            f"--advertise-client-urls={self.etcd_url}",
         ]
-        self.spawn("etcd", ["etcd", *flags])
-        return url
+        return self.spawn("etcd", ["etcd", *flags])
 
-    def _spawn_apiserver(self, etcd: str) -> Process:
+    def _spawn_apiserver(self) -> Process:
         signing_key, token_file = self.folder / "service-accounts.key", self.folder / "tokens.csv"
         key = ec.generate_private_key(ec.SECP256R1())
         signing_key.write_bytes(
@@ -160,7 +160,7 @@ class ControlPlane:
             "".join(f"{token},{user},{user},system:masters\n" for user, token in self.tokens.items())
         )
         flags = [
-            f"--etcd-servers={etcd}",
+            f"--etcd-servers={self.etcd_url}",
             f"--bind-address={LOOPBACK}",
             f"--advertise-address={LOOPBACK}",
             f"--secure-port={httpx.URL(self.url).port}",

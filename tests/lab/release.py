@@ -15,6 +15,7 @@ import httpx
 from tests.lab.controlplane import CHART, ControlPlane
 from tests.lab.manifests import Manifest, config_map
 from tests.lab.processes import Process
+from tests.lab.server import sum_samples
 
 NAME = "wavegate"
 CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/" + NAME
@@ -128,9 +129,14 @@ class Replica:
                     (target / item["path"]).write_bytes(base64.b64decode(data[item["key"]]))
 
     def ready(self) -> bool:
-        probe = self._container["readinessProbe"]["httpGet"]
-        url = f"http://{self.address}:{self._ports[probe['port']]}{probe['path']}"
-        return httpx.get(url, trust_env=False).is_success
+        return self._ask_ops(self._container["readinessProbe"]["httpGet"]["path"]).is_success
+
+    def metric(self, name: str, /, **labels: str) -> float:
+        return sum_samples(self._ask_ops("/metrics"), name, labels)
+
+    def _ask_ops(self, path: str) -> httpx.Response:
+        port = self._ports[self._container["readinessProbe"]["httpGet"]["port"]]
+        return httpx.get(f"http://{self.address}:{port}{path}", trust_env=False)
 
     def validate(self, review: Manifest, ca_bundle: str = "") -> Manifest:
         """Call this replica as the API server would, on a new connection."""

@@ -20,6 +20,16 @@ from tests.lab.manifests import Manifest
 from tests.lab.processes import LOOPBACK, Process, free_port
 
 
+def sum_samples(scrape: httpx.Response, name: str, labels: Mapping[str, str]) -> float:
+    """Sum the samples called `name` that have these labels."""
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(scrape.raise_for_status().text)
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )
+
+
 class Server:
     """A context manager that is entered once the server is ready.
 
@@ -85,14 +95,7 @@ class Server:
         return self.validate(review, "/mutate")
 
     def metric(self, name: str, /, **labels: str) -> float:
-        """Sum the samples called `name` that have these labels."""
-        families = text_string_to_metric_families(self.ops.get("/metrics").raise_for_status().text)
-        return sum(
-            sample.value
-            for family in families
-            for sample in family.samples
-            if sample.name == name and labels.items() <= sample.labels.items()
-        )
+        return sum_samples(self.ops.get("/metrics"), name, labels)
 
     @property
     def output(self) -> str:

@@ -36,7 +36,7 @@ class Tools:
     def install(cls, argocd: str = ARGOCD) -> Self:
         if sys.platform != "linux":
             raise ToolsUnavailableError("the lab's control plane runs on Linux only")
-        return cls((_environment([f"argocd-cli={argocd}"]), _environment(PACKAGES)))
+        return cls((environment([f"argocd-cli={argocd}"]), environment(PACKAGES)))
 
     @property
     def env(self) -> dict[str, str]:
@@ -46,7 +46,7 @@ class Tools:
         return inherited | {"PATH": os.pathsep.join([*map(str, self.folders), os.environ["PATH"]])}
 
 
-def _environment(packages: Sequence[str]) -> Path:
+def environment(packages: Sequence[str]) -> Path:
     """Return the `bin` folder of a conda environment that holds `packages`, creating it once."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wavegate"
     prefix = cache / hashlib.sha256(" ".join(packages).encode()).hexdigest()[:12]

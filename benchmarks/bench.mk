@@ -1,0 +1,15 @@
+.PHONY: bench bench-reviews bench-scale bench-writes bench-gate
+
+BENCHMARKS ?= reviews scale writes gate check audit
+
+# One at a time even under make -j, since each needs the machine to itself.
+bench: ## Run the benchmarks; BENCHMARKS='reviews gate' picks some. Needs Linux, two cores and wrk
+	@for name in $(BENCHMARKS); do $(MAKE) --no-print-directory bench-$$name || exit; echo; done
+
+bench-reviews: ## Compare a review's cost with OPA's and an empty route's
+bench-scale: ## Measure start-up, memory and churn with up to 5,000 Applications
+bench-writes: ## Time writes through a real API server, beside OPA and an admission policy
+bench-gate: ## Time the sync gate on 1,000 objects, against real Argo CD
+
+bench-reviews bench-scale bench-writes bench-gate: bench-%: $(VENV)
+	$(BIN)/python -m benchmarks.$* $(ARGS)

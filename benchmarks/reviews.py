@@ -1,0 +1,56 @@
+"""What a review costs in wavegate, in OPA and in an empty route, and how long one takes at a steady rate."""
+
+import argparse
+
+from benchmarks import agreement, load, servers
+from benchmarks.cluster import add_applications, control_plane
+from benchmarks.load import STEADY_RATE, Throughput
+from benchmarks.machine import LOAD_CORE, describe, on_core, row, table
+from benchmarks.samples import DEPLOYMENT, SAMPLES, SYNCING
+from benchmarks.servers import Target
+
+
+def compare(targets: dict[str, Target], rounds: int, seconds: int) -> None:
+    """The servers take turns, so that whatever else the machine does falls on each."""
+    columns = [f"{name} {unit}" for unit in ("reviews/s", "µs") for name in targets]
+    table("Review", *columns, "Throughput against OPA", "CPU against the floor")
+    for sample in SAMPLES:
+        for target in targets.values():
+            load.flat_out(target, sample, 1)
+        runs = [[load.flat_out(each, sample, seconds) for each in targets.values()] for _ in range(rounds)]
+        ours, opa, floor = results = [Throughput.median(each) for each in zip(*runs, strict=True)]
+        row(
+            sample,
+            *(f"{result.per_second:,.0f}" for result in results),
+            *(f"{result.cpu_microseconds:,.0f}" for result in results),
+            f"{ours.per_second / opa.per_second:.2f}",
+            f"{ours.cpu_microseconds / floor.cpu_microseconds:.2f}",
+        )
+
+
+def time_steady_load(targets: dict[str, Target], seconds: int) -> None:
+    table(f"{STEADY_RATE:,} Deployments a second", "p50 ms", "p99 ms")
+    for name, target in targets.items():
+        latencies = load.steadily(target, DEPLOYMENT.stream(), STEADY_RATE, seconds)
+        row(name, *(f"{cut:.2f}" for cut in load.percentiles(latencies)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
+    parser.add_argument("--seconds", type=int, default=3, help="the length of a round, for each server")
+    options = parser.parse_args()
+
+    describe()
+    with on_core(LOAD_CORE), control_plane() as cluster, servers.opa() as opa, servers.floor() as floor:
+        print(f"wavegate and OPA agree on {agreement.require_same_verdicts(opa)} good and bad reviews")
+        add_applications(cluster, range(SYNCING))
+        with servers.wavegate(cluster) as server:
+            agreement.require_plan(server)
+            ours = Target.of(server)
+            compare({"wavegate": ours, "OPA": opa, "floor": floor}, options.rounds, options.seconds)
+            time_steady_load({"wavegate": ours, "floor": floor}, options.rounds * options.seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+"""The delay that each way of checking adds to a write, through a real API server.
+
+Each has a namespace of its own, and writes go to the namespaces in turn, so that drift falls on all alike.
+wavegate is installed by its chart, and OPA gets a copy of the chart's webhook, matchConditions included.
+"""
+
+import argparse
+import base64
+import random
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from benchmarks import servers, workload
+from benchmarks.cluster import add_applications, control_plane
+from benchmarks.machine import describe, row, table
+from benchmarks.samples import OUT_OF_RANGE
+from benchmarks.servers import Target
+from tests.lab import ControlPlane, manifests, until
+from tests.lab.manifests import Manifest
+from tests.lab.release import Release, Replica
+
+NAMESPACES = {"no webhook": "app-0", "wavegate": "app-1", "OPA": "app-2", "admission policy": "app-3"}
+NAME = "service-0"
+
+
+def install_opa(cluster: ControlPlane, opa: Target, like: Manifest) -> None:
+    webhook = like | {
+        "clientConfig": {"url": opa.url, "caBundle": base64.b64encode(opa.ca_file.read_bytes()).decode()},
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": NAMESPACES["OPA"]}},
+        "failurePolicy": "Fail",
+    }
+    configuration = manifests.manifest(
+        "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "opa"
+    )
+    cluster.apply(configuration | {"webhooks": [webhook]})
+
+
+def create(cluster: ControlPlane, body: Manifest, namespace: str) -> httpx.Response:
+    path = f"/api/v1/namespaces/{namespace}/configmaps"
+    answer = cluster.api("POST", path, body)
+    cluster.api("DELETE", f"{path}/{NAME}")
+    return answer
+
+
+def create_tracked(cluster: ControlPlane, namespace: str, serial: int, wave: int = 1) -> httpx.Response:
+    return create(
+        cluster, workload.tracked(workload.config_map(NAME, str(serial), wave), namespace), namespace
+    )
+
+
+def create_unmarked(cluster: ControlPlane, namespace: str, serial: int) -> httpx.Response:
+    return create(cluster, manifests.config_map(NAME, {"RELEASE": str(serial)}), namespace)
+
+
+def update_deployment(cluster: ControlPlane, namespace: str, serial: int) -> httpx.Response:
+    body = workload.tracked(workload.deployment(NAME, str(serial), wave=2 + serial % 2), namespace)
+    return cluster.api("PUT", f"/apis/apps/v1/namespaces/{namespace}/deployments/{NAME}", body)
+
+
+Write = Callable[[ControlPlane, str, int], httpx.Response]
+WRITES: dict[str, Write] = {
+    "ConfigMap create": create_tracked,
+    "Deployment update": update_deployment,
+    "Unmarked ConfigMap create": create_unmarked,
+}
+
+
+def medians(cluster: ControlPlane, write: Write, count: int) -> list[float]:
+    """In milliseconds, for each namespace."""
+    samples: dict[str, list[float]] = {namespace: [] for namespace in NAMESPACES.values()}
+    for serial in range(count):
+        for namespace in random.sample(list(samples), len(samples)):
+            answer = write(cluster, namespace, serial).raise_for_status()
+            samples[namespace].append(answer.elapsed.total_seconds() * 1000)
+    return [statistics.median(each) for each in samples.values()]
+
+
+def reviews(replica: Replica) -> int:
+    return int(replica.metric("wavegate_reviews_total", result="allowed"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--writes", type=int, default=500, help="of each sort, to each namespace")
+    count = parser.parse_args().writes
+
+    describe()
+    with control_plane() as cluster, servers.opa() as opa:
+        add_applications(cluster, range(len(NAMESPACES)))
+        for namespace in NAMESPACES.values():
+            cluster.apply(workload.tracked(workload.deployment(NAME, "first"), namespace))
+        release = Release(cluster)
+        others = [namespace for name, namespace in NAMESPACES.items() if name != "wavegate"]
+        release.install({"webhook.excludeNamespaces": others, "audit.intervalSeconds": 0})
+        install_opa(cluster, opa, like=release.webhooks[0])
+        cluster.apply(Path(__file__).with_name("admission-policy.yaml").read_text())
+        with release.replicas() as [replica]:
+            for name, namespace in list(NAMESPACES.items())[1:]:
+                refuses = partial(create_tracked, cluster, namespace, 0, OUT_OF_RANGE)
+                until(lambda refuses=refuses: "wave-range" in refuses().text, f"{name} to be in force")
+            table(
+                "Write",
+                "no webhook ms",
+                *(f"{name} adds" for name in list(NAMESPACES)[1:]),
+                "Sent to wavegate",
+            )
+            for name, write in WRITES.items():
+                before = reviews(replica)
+                plain, *checked = medians(cluster, write, count)
+                row(
+                    name,
+                    f"{plain:.2f}",
+                    *(f"{each - plain:.2f}" for each in checked),
+                    reviews(replica) - before,
+                )
+            if replica.metric("wavegate_plans_skipped_total"):
+                sys.exit("some reviews were judged without their plan")
+
+
+if __name__ == "__main__":
+    main()
