@@ -21,6 +21,7 @@ def faulty(lab):
 def stored(lab):
     """Store policies in the cluster, for the length of the test."""
     lab.cluster.define_wave_policies()
+    lab.cluster.api("DELETE", POLICIES)
     yield lambda *policies: lab.cluster.apply(*policies)
     lab.cluster.api("DELETE", POLICIES)
 

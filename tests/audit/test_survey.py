@@ -1,6 +1,7 @@
 """Which live objects are judged, and together with which."""
 
 import gc
+import json
 
 import pytest
 
@@ -193,6 +194,33 @@ def test_a_claim_is_not_blamed_if_an_unread_object_may_mount_it(lab, report, tmp
     result = report("-n", name, "--kind=PersistentVolumeClaim", policies=[policy])
 
     assert [rule for _, rule, _ in found(result)] == rules
+
+
+def test_a_malformed_application_is_listed(report, here, described):
+    described({"kind": "ConfigMap", "name": "settings", "syncWave": "first"})
+
+    result = report(f"--application={here}/*", "--kind=ConfigMap")
+
+    assert [(gap["path"], gap["reason"]) for gap in result["skipped"]] == [
+        (f"{here}/{here}", "malformed Application")
+    ]
+    assert result["exit"] == 2
+
+
+def test_a_deeply_nested_object_is_judged_like_any_other(lab, report, here):
+    path = f"/apis/argoproj.io/v1alpha1/namespaces/{here}/applicationsets"
+    body = json.dumps(
+        manifest("argoproj.io/v1alpha1", "ApplicationSet", "deep", wave=5000) | {"spec": "DEEP"}
+    )
+    content = body.replace('"DEEP"', '{"a":' * 3000 + "1" + "}" * 3000)
+    lab.cluster.client.post(
+        path, content=content, headers={"Content-Type": "application/json"}
+    ).raise_for_status()
+
+    result = report("-n", here, "--kind=ApplicationSet.argoproj.io")
+    lab.cluster.client.delete(path)
+
+    assert [rule for _, rule, _ in found(result)] == ["wave-range"]
 
 
 async def test_it_holds_one_namespaces_objects_at_a_time(lab):

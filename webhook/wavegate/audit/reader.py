@@ -1,6 +1,7 @@
 """Reading a cluster a page at a time. What cannot be read becomes a gap, and the audit goes on."""
 
 import heapq
+import sys
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 
@@ -17,6 +18,7 @@ from wavegate.report.result import Gap
 _NEVER_JUDGED = frozenset(
     {"Event", "Event.events.k8s.io", "Lease.coordination.k8s.io", "WavePolicy.wavegate.io"}
 )
+_DEEPEST_JSON = 10_000
 _DEPLOYABLE = frozenset({"list", "create"})
 # It repeats the whole object, and for a Secret that includes the data.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -26,6 +28,8 @@ class Reader:
     def __init__(self, cluster: Cluster, gaps: list[Gap]) -> None:
         self._cluster = cluster
         self._gaps = gaps
+        # Each level counts against this limit, and one deep object must not hide the rest of its page.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_JSON + 2000))
 
     @asynccontextmanager
     async def attempt(self, what: str) -> AsyncIterator[None]:

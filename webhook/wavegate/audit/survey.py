@@ -94,7 +94,8 @@ class _Survey:
             try:
                 subject, application = self._subjects.learn(name, data)
             except (msgspec.DecodeError, RecursionError) as error:
-                self._gaps.append(Gap("/".join(name), "malformed Application", str(error), failure=True))
+                if self._scope.has_application(label := self._scope.here.name_application(*name)):
+                    self._gaps.append(Gap(label, "malformed Application", str(error), failure=True))
                 continue
             if renderer and self._is_wanted(subject):
                 await renderer.judge(subject, application)
