@@ -57,7 +57,9 @@ class Catalog:
             node.row = row
         self._producers: dict[str, list[Producer]] = {}
         self._by_name: dict[str, list[tuple[Producer, str, str]]] = {}
+        self._made: set[str] = set()
         for producer in (*PRODUCERS, *producers):
+            self._made.add(producer.target.partition(".")[0])
             self._producers.setdefault(producer.kind, []).append(producer)
             if producer.name:
                 prefix, _, suffix = producer.name.partition("{name}")
@@ -71,6 +73,10 @@ class Catalog:
             _walk(tree, top, (), resource.ref.namespace, found)
         return found
 
+    def can_make(self, kind: str) -> bool:
+        """Whether any controller makes objects of a kind, in any group."""
+        return kind in self._made
+
     def products(self, resource: Resource) -> Iterator[Ref]:
         """The objects that a controller makes for `resource`."""
         for row in self._producers.get(resource.group_kind, ()):
@@ -81,15 +87,14 @@ class Catalog:
     def likely_producers(self, target: Ref) -> Iterator[tuple[Ref, bool]]:
         """What would make `target`, judging by names alone, and whether that is certain."""
         for row, prefix, suffix in self._by_name.get(target.group_kind, ()):
-            if target.name.startswith(prefix) and target.name.endswith(suffix):
+            if target.name.endswith(suffix) and target.name.startswith(prefix):
                 name = target.name.removeprefix(prefix).removesuffix(suffix)
                 yield Ref.of(row.kind, target.namespace, name), not row.path
 
 
 def _walk(node: _Node, fields: dict[str, Any], path: Path, namespace: str, found: list[Mention]) -> None:
     for key, child in node.children.items():
-        value = fields.get(key)
-        if not value:
+        if key not in fields or not (value := fields[key]):
             continue
         if isinstance(value, dict):
             _walk(child, value, (*path, key), namespace, found)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wavegate.model.annotations import DEPENDS_ON, KPT_DEPENDS_ON, path_of
 from wavegate.model.dependencies.backends import CALLERS, backend_links
-from wavegate.model.dependencies.catalog import BUILT_IN, Catalog, Mention
+from wavegate.model.dependencies.catalog import BUILT_IN, Catalog
 from wavegate.model.dependencies.declared import declarations
 from wavegate.model.dependencies.link import Link
 from wavegate.model.fields import strings_in
@@ -57,22 +57,21 @@ class Graph:
                         yield Link(resource, ref, ref, slots[ref], (), declared=True)
 
     def _inferred(self, resource: Resource) -> Iterator[Link]:
-        for mention in self.catalog.mentions(resource):
-            if link := self._resolve(resource, mention):
-                is_call = resource.group_kind in CALLERS and link.provider.kind == "Service"
-                yield from backend_links(link, self.plan) if is_call else (link,)
+        mentions = self.catalog.mentions(resource)
+        waits, calls = bool(mentions) and _waits(resource), resource.group_kind in CALLERS
+        seen: set[tuple[Ref, bool]] = set()
+        for target, path, row in mentions:
+            # A workload names one ConfigMap many times over, but each webhook has its own failure policy.
+            if (target, row.blocks) in seen and not calls:
+                continue
+            seen.add((target, row.blocks))
+            if found := self.provider(target):
+                provider, certain = found
+                slot, blocks = self.plan.slots[provider], row.blocks and certain and waits
+                link = Link(resource, target, provider, slot, path, False, blocks, row.shares_wave)
+                yield from backend_links(link, self.plan) if calls and provider.kind == "Service" else (link,)
         if resource.group_kind == SUBSCRIPTION:
             yield from self._operator_group(resource)
-
-    def _resolve(self, resource: Resource, mention: Mention) -> Link | None:
-        target, path, row = mention
-        if (found := self.provider(target)) is None:
-            return None
-        provider, certain = found
-        blocks = row.blocks and certain and _waits(resource)
-        return Link(
-            resource, target, provider, self.plan.slots[provider], path, False, blocks, row.shares_wave
-        )
 
     def _operator_group(self, subscription: Resource) -> Iterator[Link]:
         """OLM installs nothing into a namespace until it has an OperatorGroup, of any name."""
@@ -83,6 +82,8 @@ class Graph:
 
     def provider(self, target: Ref, *, any_group: bool = False) -> tuple[Ref, bool] | None:
         """The first object of the plan that is `target` or makes it, and whether that is certain."""
+        if target in self.plan.slots and not self.catalog.can_make(target.kind):
+            return target, True
         found = [(ref, True) for ref in self.plan.find(target, any_group=any_group)]
         if self.plan.resources:
             found += [(maker, True) for maker, group in self._products.of(target) if group == target.group]
