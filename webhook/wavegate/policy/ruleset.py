@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wavegate.model.annotations import DEPENDS_ON, KPT_DEPENDS_ON
 from wavegate.model.dependencies.catalog import Catalog
 from wavegate.model.finding import Action
 from wavegate.model.plan import Source
 from wavegate.model.resource import Resource
 from wavegate.rules.registry import RULES
-from wavegate.rules.rule import ApplicationRule, ObjectRule, Rule
+from wavegate.rules.rule import ApplicationRule, Links, ObjectRule, Rule
 
 _OBJECT_RULES = [rule for rule in RULES.values() if isinstance(rule, ObjectRule)]
-_KINDS = frozenset(kind for rule in _OBJECT_RULES for kind in rule.kinds)
-_KEYS = frozenset(key for rule in _OBJECT_RULES for key in rule.keys)
+_KINDS = frozenset(kind for rule in _OBJECT_RULES for kind in (*rule.kinds, *rule.keyless_kinds))
+_DECLARING = frozenset({DEPENDS_ON, KPT_DEPENDS_ON})
+_KEYS = _DECLARING.union(key for rule in _OBJECT_RULES for key in rule.keys)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -30,6 +32,7 @@ class Ruleset:
     def __init__(self, rules: Mapping[str, ActiveRule], catalog: Catalog) -> None:
         self.rules = rules
         self.catalog = catalog
+        self._kinds = _KINDS.union(catalog.referring_kinds)
         self._relevant: dict[tuple[Source, str | None, frozenset[str]], list[ActiveRule]] = {}
 
     def relevant(self, resource: Resource, source: Source) -> list[ActiveRule]:
@@ -37,20 +40,27 @@ class Ruleset:
 
         The answer is kept by the few kinds and keys that any rule asks for, so what is kept stays small.
         """
-        kind = resource.group_kind if resource.group_kind in _KINDS else None
+        kind = resource.group_kind if resource.group_kind in self._kinds else None
         shape = source, kind, _KEYS.intersection(resource.annotations)
         if (rules := self._relevant.get(shape)) is None:
             rules = self._relevant[shape] = [
                 active
                 for active in self.rules.values()
-                if active.action != Action.OFF and _suits(active.rule, *shape)
+                if active.action != Action.OFF and self._suits(active.rule, *shape)
             ]
         return rules
 
+    def _suits(self, rule: Rule, source: Source, kind: str | None, keys: frozenset[str]) -> bool:
+        if source not in rule.needs.value:
+            return False
+        if isinstance(rule, ApplicationRule):
+            return True
+        return (
+            (not rule.kinds or kind in rule.kinds)
+            and (not rule.keys or not keys.isdisjoint(rule.keys) or kind in rule.keyless_kinds)
+            and (not rule.links or bool(rule.links & self._possible_links(kind, keys)))
+        )
 
-def _suits(rule: Rule, source: Source, kind: str | None, keys: frozenset[str]) -> bool:
-    if source not in rule.needs.value:
-        return False
-    if isinstance(rule, ApplicationRule):
-        return True
-    return (not rule.kinds or kind in rule.kinds) and (not rule.keys or not keys.isdisjoint(rule.keys))
+    def _possible_links(self, kind: str | None, keys: frozenset[str]) -> Links:
+        declared = Links.DECLARED if self.catalog.pairs or keys & _DECLARING else Links(0)
+        return declared | Links.INFERRED if kind in self.catalog.referring_kinds else declared

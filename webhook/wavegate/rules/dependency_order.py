@@ -13,7 +13,7 @@ from wavegate.model.dependencies.link import Link
 from wavegate.model.finding import Violation
 from wavegate.model.resource import Resource
 from wavegate.rules.advice import reorder
-from wavegate.rules.rule import Needs, NoSettings, ObjectRule
+from wavegate.rules.rule import Links, Needs, NoSettings, ObjectRule
 
 
 def check(resource: Resource, graph: Graph, settings: NoSettings) -> Iterator[Violation]:
@@ -37,4 +37,6 @@ def _outcome(link: Link) -> str:
     return "a sync to a new cluster would stall" if link.satisfied_by_cluster else "the sync would stall"
 
 
-RULE = ObjectRule(id="dependency-order", doc=__doc__, check=check, settings=NoSettings, needs=Needs.ORDER)
+RULE = ObjectRule(
+    id="dependency-order", doc=__doc__, check=check, settings=NoSettings, needs=Needs.ORDER, links=Links.ANY
+)

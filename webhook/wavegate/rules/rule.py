@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, Flag, auto
 from typing import Any, Generic, TypeVar
 
 from wavegate.model.dependencies.graph import Graph
@@ -19,6 +19,14 @@ class Needs(Enum):
     ORDER = frozenset(Source) - {Source.NONE}
     SPECS = frozenset({Source.LIVE, Source.MANIFESTS})
     MANIFESTS = frozenset({Source.MANIFESTS})
+
+
+class Links(Flag):
+    """The dependencies that a rule looks at."""
+
+    DECLARED = auto()
+    INFERRED = auto()
+    ANY = DECLARED | INFERRED
 
 
 class NoSettings(Section):
@@ -48,13 +56,17 @@ class _Rule(Generic[S]):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ObjectRule(_Rule[S]):
-    """Judges one object at a time. `kinds` and `keys` spare it the objects it has nothing to say about."""
+    """Judges one object at a time. The fields after `check` spare it the objects it cannot fault."""
 
     check: Callable[[Resource, Graph, S], Iterable[Violation]]
     kinds: Collection[str] = ()
     """It runs only on these kinds, if any are given."""
     keys: Collection[str] = ()
     """It runs only on objects with one of these annotations, if any are given."""
+    keyless_kinds: Collection[str] = ()
+    """These kinds need none of `keys`."""
+    links: Links | None = None
+    """It runs only on objects that can have such dependencies, if any are given."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

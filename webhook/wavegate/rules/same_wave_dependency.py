@@ -15,7 +15,7 @@ from wavegate.model.finding import Violation
 from wavegate.model.pattern import Section
 from wavegate.model.resource import Resource
 from wavegate.rules.advice import reorder
-from wavegate.rules.rule import Needs, ObjectRule
+from wavegate.rules.rule import Links, Needs, ObjectRule
 
 
 class Settings(Section):
@@ -35,4 +35,11 @@ def check(resource: Resource, graph: Graph, settings: Settings) -> Iterator[Viol
             )
 
 
-RULE = ObjectRule(id="same-wave-dependency", doc=__doc__, check=check, settings=Settings, needs=Needs.ORDER)
+RULE = ObjectRule(
+    id="same-wave-dependency",
+    doc=__doc__,
+    check=check,
+    settings=Settings,
+    needs=Needs.ORDER,
+    links=Links.DECLARED,
+)

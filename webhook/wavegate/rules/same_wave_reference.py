@@ -15,7 +15,7 @@ from wavegate.model.finding import Action, Violation
 from wavegate.model.pattern import Section
 from wavegate.model.resource import Resource
 from wavegate.rules.advice import reorder
-from wavegate.rules.rule import Needs, ObjectRule
+from wavegate.rules.rule import Links, Needs, ObjectRule
 
 
 class Settings(Section):
@@ -46,5 +46,6 @@ RULE = ObjectRule(
     check=check,
     settings=Settings,
     needs=Needs.ORDER,
+    links=Links.INFERRED,
     action=Action.WARN,
 )

@@ -28,8 +28,6 @@ class Settings(Section):
 
 
 def check(resource: Resource, graph: Graph, settings: Settings) -> Iterator[Violation]:
-    if SYNC_OPTIONS not in resource.annotations and resource.group_kind not in SPEC_PATHS:
-        return
     written: list[tuple[Path, str, Level]] = [
         (path_of(SYNC_OPTIONS), option, Level.RESOURCE) for option in options_of(resource)
     ]
@@ -80,4 +78,12 @@ def _misplaced_lists(spec: Spec) -> Iterator[Violation]:
                 )
 
 
-RULE = ObjectRule(id="sync-option", doc=__doc__, check=check, settings=Settings, action=Action.WARN)
+RULE = ObjectRule(
+    id="sync-option",
+    doc=__doc__,
+    check=check,
+    settings=Settings,
+    action=Action.WARN,
+    keys=(SYNC_OPTIONS,),
+    keyless_kinds=SPEC_PATHS,
+)

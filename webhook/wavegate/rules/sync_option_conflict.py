@@ -18,8 +18,6 @@ from wavegate.rules.rule import NoSettings, ObjectRule
 
 
 def check(resource: Resource, graph: Graph, settings: NoSettings) -> Iterator[Violation]:
-    if SYNC_OPTIONS not in resource.annotations and resource.group_kind not in SPEC_PATHS:
-        return
     own = options_of(resource)
     effective = {*own, *graph.plan.options}
     server_side = SERVER_SIDE_APPLY in effective and NO_SERVER_SIDE_APPLY not in own
@@ -50,4 +48,11 @@ def _overruled(options: list[str], path: Path) -> Iterator[Violation]:
             yield violation(first, option)
 
 
-RULE = ObjectRule(id="sync-option-conflict", doc=__doc__, check=check, settings=NoSettings)
+RULE = ObjectRule(
+    id="sync-option-conflict",
+    doc=__doc__,
+    check=check,
+    settings=NoSettings,
+    keys=(SYNC_OPTIONS,),
+    keyless_kinds=SPEC_PATHS,
+)

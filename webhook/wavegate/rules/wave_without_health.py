@@ -14,7 +14,7 @@ from wavegate.model.finding import Action, Violation
 from wavegate.model.health import is_awaited
 from wavegate.model.pattern import Section, names_kind
 from wavegate.model.resource import Resource
-from wavegate.rules.rule import Needs, ObjectRule
+from wavegate.rules.rule import Links, Needs, ObjectRule
 
 
 class Settings(Section):
@@ -42,5 +42,6 @@ RULE = ObjectRule(
     check=check,
     settings=Settings,
     needs=Needs.ORDER,
+    links=Links.DECLARED,
     action=Action.WARN,
 )

@@ -1,6 +1,6 @@
 """A dependency table, compiled for reading objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -64,6 +64,10 @@ class Catalog:
             if producer.name:
                 prefix, _, suffix = producer.name.partition("{name}")
                 self._by_name.setdefault(producer.target, []).append((producer, prefix, suffix))
+
+    @property
+    def referring_kinds(self) -> Collection[str]:
+        return self._trees.keys()
 
     def mentions(self, resource: Resource) -> list[Mention]:
         """The objects that `resource` cannot do without."""
