@@ -1,6 +1,5 @@
 """`wavegate check`."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from wavegate.check.baseline import Baseline
@@ -12,14 +11,6 @@ from wavegate.report import words
 from wavegate.report.outline import Outline
 from wavegate.report.result import Entry, Gap, Judged, Report
 from wavegate.sources.files import Application, Repository
-
-_HOW_TO_TELL = {
-    "applications": "give --application",
-    "projects": "give --project",
-    "clusters": "give --cluster",
-    "namespaces": "give --namespace",
-    "namespaceSelector": "only a Namespace among the manifests shows its labels",
-}
 
 
 def check(
@@ -56,7 +47,7 @@ def check(
     if baseline and accept:
         baseline.write()
     report.gaps += gaps_in(repository)
-    report.notes += [*repository.notes, *_selector_notes(unevaluated)]
+    report.notes += [*repository.notes, *words.selector_notes(unevaluated)]
     if fixed:
         report.notes.append(
             f"the baseline holds {words.counted(fixed, 'fixed fault')}; run --write-baseline again"
@@ -74,9 +65,3 @@ def _judge(application: Application, policies: PolicySet, known: Known) -> Verdi
         if application.can_show(finding.rule)
     ]
     return verdict
-
-
-def _selector_notes(fields: Iterable[str]) -> Iterator[str]:
-    for field in sorted(fields):
-        hint = _HOW_TO_TELL.get(field, "only an Application among the manifests shows it")
-        yield f"a policy's {field} selector could not be evaluated, so it did not match; {hint}"

@@ -1,12 +1,19 @@
 """The sentences that several formats share, and the escaping that keeps a manifest's text inert."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from wavegate.model.finding import Action
 from wavegate.report.result import Entry, Gap, Report
 
 _NOUNS = {Action.DENY: "denial", Action.WARN: "warning", Action.AUDIT: "audit record"}
+_HOW_TO_TELL = {
+    "applications": "give --application",
+    "projects": "give --project",
+    "clusters": "give --cluster",
+    "namespaces": "give --namespace",
+    "namespaceSelector": "only a Namespace among the manifests shows its labels",
+}
 
 
 def printable(text: str) -> str:
@@ -44,3 +51,9 @@ def skipped(gaps: Sequence[Gap]) -> str:
         f"{count:,} {reason}" for reason, count in Counter(g.reason for g in gaps).most_common()
     )
     return f"Skipped {counted(len({gap.path for gap in gaps}), 'path')}: {reasons}."
+
+
+def selector_notes(fields: Iterable[str]) -> Iterator[str]:
+    for field in sorted(fields):
+        hint = _HOW_TO_TELL.get(field, "only an Application among the manifests shows it")
+        yield f"a policy's {field} selector could not be evaluated, so it did not match; {hint}"
