@@ -158,6 +158,17 @@ def test_a_band_holds_only_objects_that_have_or_need_a_wave(fixed):
     assert fixed(manifests, rules={"wave-band": {"bands": bands}}) == {"stray": -5, "must": 2}
 
 
+def test_the_range_also_holds_for_what_no_sync_applies(fixed):
+    assert fixed(config_map("goodbye", 5000, annotations={HOOK: "PostDelete"})) == {"goodbye": 999}
+
+
+def test_an_exemption_that_cannot_be_evaluated_is_pointed_out(fixed):
+    exemptions = [{"rules": ["wave-range"], "match": {"projects": ["data"]}, "reason": "on purpose"}]
+    assert fixed(config_map("last", 5000), "--project data", exemptions=exemptions) == {"last": 5000}
+    assert fixed(config_map("last", 5000), exemptions=exemptions) == {"last": 999}
+    assert "give --project" in fixed.output
+
+
 def test_an_exempt_object_keeps_its_wave(fixed):
     exemptions = [{"rules": ["wave-range"], "match": {"names": ["last"]}, "reason": "on purpose"}]
     waves = fixed(config_map("last", 5000) + config_map("other", 5000), exemptions=exemptions)

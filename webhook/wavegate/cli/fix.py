@@ -48,12 +48,16 @@ def fix(
 ) -> None:
     """Write waves into manifests, so that Argo CD applies them in order.
 
-    Adds the policy's default waves, quotes waves, corrects misspellings, and moves as few objects as it can
-    until each comes after what it needs. Declare a need as wavegate.io/depends-on: "StatefulSet/db".
-    Only annotations change, and no hook changes its phase. For Helm, pipe the rendered chart to -.
+    Adds the policy's default waves, quotes waves, corrects misspellings, and
+    moves as few objects as it can until each comes after what it needs. Only
+    annotations change, and no hook changes its phase.
 
-    Exits 0 if no denial is left, 1 if one is, and 2 for input or a policy that cannot be read. After a cycle,
-    or a policy that no waves can meet, it exits 1 and changes nothing.
+    Declare a need with the annotation wavegate.io/depends-on: StatefulSet/db.
+    For a chart, run: helm template . | wavegate fix -
+
+    Exits 0 if no denial is left, 1 if one is, and 2 for input or a policy that
+    cannot be read. A cycle, or a policy that no waves can meet, exits 1 and
+    changes nothing.
     """
     from wavegate.cli import console
     from wavegate.fix import in_place

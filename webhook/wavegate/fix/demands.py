@@ -33,6 +33,13 @@ class Demands:
         # Until its author says which wave is meant, nothing can be placed before or after such an object.
         self._index = {item: index for index, item in enumerate(self.resources) if not _is_unreadable(item)}
 
+        self.idle = {
+            resource: self._item(resource, resource in held)
+            for resource in self._plan.resources
+            if not resource.schedule.in_sync
+        }
+        """No sync applies these, so only the range holds for them."""
+
     @property
     def most_waves(self) -> int | None:
         counts = (self._standing.settings(resource, "wave-count") for resource in self._plan.resources)
@@ -42,11 +49,8 @@ class Demands:
         name, wave = str(resource.ref), resource.schedule.wave
         if is_held or _is_unreadable(resource) or not self._standing.terms(resource):
             return Item(f"{name} (which cannot be moved)", wave, Limits(wave, wave))
-        bands = [
-            band
-            for item in self._standing.settings(resource, "wave-band")
-            if (band := item.band_of(resource))
-        ]
+        banded = self._standing.settings(resource, "wave-band") if resource.schedule.in_sync else []
+        bands = [band for settings in banded if (band := settings.band_of(resource))]
         default = self._standing.default_wave(resource)
         chosen = chosen_wave(resource.annotations) is not None
         rewritten = not chosen and (default is not None or any(band.required for band in bands))

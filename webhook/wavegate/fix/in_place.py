@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from wavegate.fix import files
@@ -33,7 +32,8 @@ def fix(selection: Selection, options: Options, *, write: bool, progress: Progre
         return outcome
     files.write(outcome.revisions)
     if outcome.left or outcome.report.entries:  # Their lines have moved.
-        return replace(_plan(selection, options, progress), revisions=outcome.revisions, made=outcome.made)
+        fresh = _plan(selection, options, progress)
+        outcome.left, outcome.report.applications = fresh.left, fresh.report.applications
     return outcome
 
 

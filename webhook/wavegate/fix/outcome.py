@@ -46,10 +46,15 @@ class Outcome:
             advice = "--unsafe does it" if hazard.can_be_accepted else "edit it by hand"
             why = f"this would {hazard.value}; {advice}"
             self.left += [line._replace(why=why) for line in _lines(resource, [change])]
-        findings = evaluate(job.options.policies, case).findings
-        entries = [Entry.of(finding, label) for finding in findings if job.application.can_show(finding.rule)]
+        verdict = evaluate(job.options.policies, case)
+        findings = [finding for finding in verdict.findings if job.application.can_show(finding.rule)]
+        entries = [Entry.of(finding, label) for finding in findings]
         entries.sort(key=lambda entry: (entry.file, entry.line))
         self.report.applications.append(Judged(label, len(case.resources), entries))
+        # An exemption is looked at only where there is a fault, and the repair may have removed that.
+        before = evaluate(job.options.policies, job.application.case) if job.repair.changes else verdict
+        notes = self.report.notes
+        notes += [note for note in words.selector_notes(before.unevaluated) if note not in notes]
 
     @property
     def has_denials(self) -> bool:

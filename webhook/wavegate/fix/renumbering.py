@@ -15,12 +15,20 @@ def renumbered(demands: Demands, *, compact: bool) -> Iterator[tuple[Resource, A
     problem, waves = _solved(demands, wanted, compact)
     if claims := list(demands.of_claims(waves)):
         problem, waves = _solved(demands, [*wanted, *claims], compact)
+    yield from _assignments(demands.resources, problem, waves)
 
+    idle = Problem(list(demands.idle.values()), [])
+    yield from _assignments(list(demands.idle), idle, solve(idle))
+
+
+def _assignments(
+    resources: Sequence[Resource], problem: Problem, waves: Sequence[int]
+) -> Iterator[tuple[Resource, Assign]]:
     edges: dict[int, list[Edge]] = defaultdict(list)
     for edge in problem.edges:
         edges[edge.first].append(edge)
         edges[edge.then].append(edge)
-    for index, (resource, item) in enumerate(zip(demands.resources, demands.items, strict=True)):
+    for index, (resource, item) in enumerate(zip(resources, problem.items, strict=True)):
         if item.rewritten or waves[index] != item.wave:
             yield resource, Assign(SYNC_WAVE, str(waves[index]), _reason(index, item, edges[index], waves))
 

@@ -55,15 +55,9 @@ def _cost(item: Item, target: int, wave: int) -> _Cost:
 class _Network:
     def __init__(self, ladder: Ladder) -> None:
         self.problem = problem = ladder.problem
-        # No item gains by going further than the others can push it, which leaves most with one wave.
-        lows = ladder.lowered(problem.targets, generously=True)
-        highs = ladder.raised(problem.targets, generously=True)
-        self.choices = [
-            [wave for wave in rungs if low <= wave <= high]
-            for rungs, low, high in zip(ladder.rungs, lows, highs, strict=True)
-        ]
-        span = max(*highs, *problem.targets) - min(*lows, *problem.targets)
-        self.radix = (span + 2) * (len(problem.items) + len(problem.edges))
+        self.choices = ladder.choices()
+        waves = {*problem.targets}.union(*self.choices)
+        self.radix = (max(waves) - min(waves) + 2) * (len(problem.items) + len(problem.edges))
 
     def cut(self) -> list[int]:
         capacities: dict[tuple[_Node, _Node], float] = defaultdict(int)

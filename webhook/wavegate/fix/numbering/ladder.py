@@ -1,9 +1,20 @@
-"""A set of waves, and how low or high each item can stand on it."""
+"""A set of waves, and where each item can stand on it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from wavegate.fix.numbering.problem import FARTHEST, Edge, Gap, Problem
+from wavegate.fix.numbering.problem import FARTHEST, Gap, Problem
+
+_UP, _DOWN = +1, -1
+
+
+class _Push(NamedTuple):
+    """An edge, seen from the end that moves first."""
+
+    pusher: int
+    pushed: int
+    gap: Gap
 
 
 class Ladder:
@@ -16,8 +27,8 @@ class Ladder:
         }
         self.rungs = [admitted[item.limits] for item in problem.items]
         """The waves that each item may have."""
-        self.pushed_by: dict[int, Edge] = {}
-        """The edge that last raised each item."""
+        self.pushed_by: dict[int, int] = {}
+        """The item that last moved each item."""
 
     @classmethod
     def full(cls, problem: Problem) -> "Ladder":
@@ -29,43 +40,62 @@ class Ladder:
 
     def earliest(self) -> list[int]:
         """The lowest wave of each item. If these break an edge, so does every other choice."""
-        return self.raised([-FARTHEST] * len(self.rungs))
+        return self._settled([-FARTHEST] * len(self.rungs), _UP, liked=False)
 
     def latest(self) -> list[int]:
-        return self.lowered([FARTHEST] * len(self.rungs))
+        return self._settled([FARTHEST] * len(self.rungs), _DOWN, liked=False)
 
-    def raised(self, start: Sequence[int], *, generously: bool = False) -> list[int]:
-        """The lowest waves from `start` up that meet every edge. An item stops at its top rung."""
-        waves = [self._at_least(index, wave) for index, wave in enumerate(start)]
+    def choices(self) -> list[list[int]]:
+        """The waves worth trying for each item: its target, and those to which others can push it.
+
+        In an application that is mostly in order, that leaves most items with one.
+        """
+        targets = self.problem.targets
+        lows, highs = self._settled(targets, _DOWN, liked=True), self._settled(targets, _UP, liked=True)
+        above, below = self._reached(_UP, lows, highs), self._reached(_DOWN, lows, highs)
+        return [sorted(up | down) for up, down in zip(above, below, strict=True)]
+
+    def _settled(self, start: Sequence[int], way: int, *, liked: bool) -> list[int]:
+        """The waves nearest to `start`, going one way, that meet every edge as far as the rungs go."""
+        waves = [self._rung(index, wave, way) for index, wave in enumerate(start)]
         moving = True
         while moving:
             moving = False
-            for edge in self.problem.ordered_edges:
-                wave = self._at_least(edge.then, _gap(edge, generously).after(waves[edge.first]))
-                if wave > waves[edge.then]:
-                    waves[edge.then], self.pushed_by[edge.then], moving = wave, edge, True
+            for push in self._pushes(way, liked):
+                wave = self._beyond(push, waves[push.pusher], way)
+                if (wave - waves[push.pushed]) * way > 0:
+                    waves[push.pushed], self.pushed_by[push.pushed], moving = wave, push.pusher, True
         return waves
 
-    def lowered(self, start: Sequence[int], *, generously: bool = False) -> list[int]:
-        """The mirror image of `raised`."""
-        waves = [self._at_most(index, wave) for index, wave in enumerate(start)]
-        moving = True
-        while moving:
-            moving = False
-            for edge in reversed(self.problem.ordered_edges):
-                wave = self._at_most(edge.first, -_gap(edge, generously).after(-waves[edge.then]))
-                if wave < waves[edge.first]:
-                    waves[edge.first], moving = wave, True
-        return waves
+    def _reached(self, way: int, lows: Sequence[int], highs: Sequence[int]) -> list[set[int]]:
+        found = [
+            {lows[index], highs[index], self._rung(index, target, way)}
+            for index, target in enumerate(self.problem.targets)
+        ]
+        growing = True
+        while growing:
+            growing = False
+            for push in self._pushes(way, liked=True):
+                waves = {self._beyond(push, wave, way) for wave in found[push.pusher]} - found[push.pushed]
+                if new := {wave for wave in waves if lows[push.pushed] <= wave <= highs[push.pushed]}:
+                    found[push.pushed] |= new
+                    growing = True
+        return found
 
-    def _at_least(self, index: int, wave: int) -> int:
-        rungs = self.rungs[index]
-        return rungs[min(bisect_left(rungs, wave), len(rungs) - 1)]
+    def _pushes(self, way: int, liked: bool) -> Iterator[_Push]:
+        for edge in self.problem.ordered_edges[::way]:
+            pusher, pushed = (edge.first, edge.then)[::way]
+            yield _Push(pusher, pushed, edge.gap)
+            if liked and edge.liked > edge.gap:
+                yield _Push(pusher, pushed, edge.liked)
 
-    def _at_most(self, index: int, wave: int) -> int:
+    def _beyond(self, push: _Push, wave: int, way: int) -> int:
+        """Where a pusher in `wave` sends the other item."""
+        return self._rung(push.pushed, way * push.gap.after(way * wave), way)
+
+    def _rung(self, index: int, wave: int, way: int) -> int:
+        """The item's first rung from `wave` on, or its last."""
         rungs = self.rungs[index]
+        if way == _UP:
+            return rungs[min(bisect_left(rungs, wave), len(rungs) - 1)]
         return rungs[max(bisect_right(rungs, wave) - 1, 0)]
-
-
-def _gap(edge: Edge, generously: bool) -> Gap:
-    return max(edge.gap, edge.liked) if generously else edge.gap

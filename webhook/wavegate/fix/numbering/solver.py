@@ -119,8 +119,8 @@ def _refuse_tight_limits(ladder: Ladder) -> None:
     earliest = ladder.earliest()
     if broken := next((edge for edge in problem.ordered_edges if not edge.holds(earliest)), None):
         chain = [broken.then, broken.first]
-        while (edge := ladder.pushed_by.get(chain[-1])) and edge.first not in chain:
-            chain.append(edge.first)
+        while (pusher := ladder.pushed_by.get(chain[-1], chain[-1])) not in chain:
+            chain.append(pusher)
         last, first = problem.items[chain[0]], problem.items[chain[-1]]
         raise ImpossibleError(
             f"the chain {_names(problem, chain)} does not fit: {first.name} must be in {first.limits}, "
