@@ -24,7 +24,11 @@ _INTEGER = re.compile(r"([+-]?)0*([0-9]{1,19})")
 
 def atoi(text: str | None) -> int | None:
     """Go's `strconv.Atoi`. Python's `int` also takes spaces, underscores and other scripts' digits."""
-    if text is None or not (match := _INTEGER.fullmatch(text)):
+    if text is None:
+        return None
+    if len(text) < 19 and text.isascii() and text.isdigit():
+        return int(text)
+    if not (match := _INTEGER.fullmatch(text)):
         return None
     number = int(match[1] + match[2])
     return number if -(2**63) <= number < 2**63 else None

@@ -82,14 +82,13 @@ class Schedule:
     delete_policies: frozenset[str] = frozenset()
     step: Step | None = field(init=False, compare=False)
     """The first step that applies the object."""
+    in_sync: bool = field(init=False, compare=False)
+    """Whether a sync applies the object, so that its wave matters."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "step", Step(self.phases[0], self.wave) if self.phases else None)
-
-    @property
-    def in_sync(self) -> bool:
-        """Whether a sync applies the object, so that its wave matters."""
-        return self.step is not None and self.step.phase.in_sync
+        step = Step(self.phases[0], self.wave) if self.phases else None
+        object.__setattr__(self, "step", step)
+        object.__setattr__(self, "in_sync", step is not None and step.phase.in_sync)
 
     def __str__(self) -> str:
         return f"{'+'.join(map(str, self.phases))}, wave {self.wave}" if self.phases else "never applied"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from wavegate.model.dependencies.link import Link
 from wavegate.model.fields import as_dict, as_list
 from wavegate.model.kinds import NAMESPACE, POD_TEMPLATES, WEBHOOK_CONFIGURATIONS, plural
@@ -20,7 +22,7 @@ def backend_links(to_service: Link, plan: Plan) -> list[Link]:
     links = [to_service]
     if workload := min(_behind(to_service.provider, plan), key=lambda item: item[0], default=None):
         ref = workload[1]
-        links.append(to_service._replace(target=ref, provider=ref, slot=plan.slots[ref]))
+        links.append(replace(to_service, target=ref, provider=ref, slot=plan.slots[ref]))
     if to_service.dependent.group_kind not in WEBHOOK_CONFIGURATIONS:
         return links
     index = to_service.path[1]
@@ -28,7 +30,7 @@ def backend_links(to_service: Link, plan: Plan) -> list[Link]:
     if webhook.get("failurePolicy") == "Ignore":
         return []
     # A webhook has no health check. It does harm only if something that it intercepts comes too early.
-    return [link._replace(blocks=link.late and _catches_something(webhook, link, plan)) for link in links]
+    return [replace(link, blocks=link.late and _catches_something(webhook, link, plan)) for link in links]
 
 
 def _behind(service: Ref, plan: Plan) -> Iterator[tuple[Step, Ref]]:

@@ -1,16 +1,16 @@
 """One dependency, found in a plan, and what it demands of the order."""
 
-from typing import NamedTuple
+import msgspec
 
 from wavegate.model.fields import Path
 from wavegate.model.kinds import CRD, NAMESPACE
 from wavegate.model.plan import Slot
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
-from wavegate.model.schedule import Step
+from wavegate.model.schedule import Phase, Step
 
 
-class Link(NamedTuple):
+class Link(msgspec.Struct, frozen=True):
     """A declared dependency must be healthy first, so it needs an earlier step.
 
     An inferred one must only exist, so the same step will do.
@@ -33,10 +33,13 @@ class Link(NamedTuple):
     def steps(self) -> tuple[Step, Step] | None:
         """The dependent's step and the provider's, or None if their order does not matter.
 
-        Argo CD creates delete hooks all at once, and moves a Namespace or CRD ahead of its first user.
+        Argo CD starts all the delete hooks or SyncFail hooks at once, and moves a Namespace or CRD ahead of
+        its first user.
         """
         mine, theirs = self.dependent.schedule.step, self.slot.schedule.step
-        if mine is None or theirs is None or not mine.phase.in_sync:
+        if mine is None or theirs is None or not self.dependent.schedule.in_sync:
+            return None
+        if mine.phase is theirs.phase is Phase.SyncFail:
             return None
         return None if self.provider.group_kind in (NAMESPACE, CRD) else (mine, theirs)
 
