@@ -108,3 +108,12 @@ def test_a_mark_alone_does_not_make_an_object_the_applications():
     assert state.holds(resource("Job/shop/migrate", hook="PreSync"))
     assert not state.holds(resource("ConfigMap/shop/impostor"))
     assert not state.holds(resource("Job/elsewhere/impostor", hook="PreSync"))
+
+
+def test_a_denial_is_found_after_a_long_run_of_slashes():
+    """A pattern that backtracks takes years over this message."""
+    message = "a/" * 500_000 + " Job/a is denied by wave-count (policy p): it"
+
+    state = after(version("b", [2], syncing="a", state={"phase": "Running", "message": message}))
+
+    assert state.running.denied == {"Job/a": "wave-count"}

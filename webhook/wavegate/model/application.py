@@ -10,7 +10,8 @@ from wavegate.model.resource import Resource
 
 SPEC_PATHS = {APPLICATION: ("spec",), APPLICATION_SET: ("spec", "template", "spec")}
 
-_DURATION = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:ns|us|\u00b5s|\u03bcs|ms|s|m|h))+")
+# Possessive, or the matcher keeps hundreds of bytes for each unit in case it has to go back.
+_DURATION = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:ns|us|\u00b5s|\u03bcs|ms|s|m|h))++")
 
 
 class Spec(NamedTuple):

@@ -10,7 +10,8 @@ from wavegate.model.resource import Resource
 from wavegate.policy.context import Context
 from wavegate.sources.application import Application, Sync, Target
 
-_DENIAL = re.compile(r"(\S+/\S+) is denied by ([a-z-]+) \(policy ")
+# Tried only where a word begins, and never going back: the message can quote anything.
+_DENIAL = re.compile(r"(?<!\S)([^\s/]++/\S++) is denied by ([a-z-]+) \(policy ")
 _NOTHING_SYNCED = Plan(Source.STATUS)
 
 
@@ -57,22 +58,6 @@ class ApplicationState:
         history = [entry.target() for entry in status.history or ()]
         running = _running(application, application.sync, before) if application.sync else None
 
-        plan: Plan | None = None
-        if status.sync.status in ("Synced", "OutOfSync") and (not running or running.target == described):
-            plan = listed
-        elif running and before and running.target == before.applying:
-            # A newer commit has reached the status while this one is still being applied or retried.
-            plan = before.plan
-
-        settled = before.settled if before else None if history else _NOTHING_SYNCED
-        # A commit that changes nothing of this application is Synced without ever entering the history.
-        if status.sync.status == "Synced" or (
-            status.sync.status == "OutOfSync" and described in history[-1:]
-        ):
-            settled = listed
-        elif before and history and before.history != frozenset(history):
-            settled = before.plan if before.applying == history[-1] else None
-
         return cls(
             metadata.namespace,
             metadata.name,
@@ -80,8 +65,8 @@ class ApplicationState:
             before.context if before and before.context == context else context,
             listed,
             described,
-            plan,
-            settled,
+            _plan(status.sync.status, listed, described, running, before),
+            _settled(application, listed, described, history, before),
             frozenset(history),
             running,
             metadata.deletion_timestamp is not None,
@@ -90,6 +75,10 @@ class ApplicationState:
     @property
     def applying(self) -> Target | None:
         return self.running.target if self.running else self.described
+
+    @property
+    def has_synced(self) -> bool:
+        return bool(self.history) or self.settled is None or bool(self.settled.slots)
 
     def holds(self, resource: Resource) -> bool:
         """Whether a marked object is really this Application's. Anyone can write the mark."""
@@ -105,6 +94,37 @@ def _listed(application: Application, before: ApplicationState | None) -> Plan:
     if before and before.listed.slots == slots and before.listed.options == options:
         return before.listed
     return Plan(Source.STATUS, slots, options=options)
+
+
+def _plan(
+    comparison: str, listed: Plan, described: Target, running: Running | None, before: ApplicationState | None
+) -> Plan | None:
+    if comparison in ("Synced", "OutOfSync") and (not running or running.target == described):
+        return listed
+    if running and before and running.target == before.applying:
+        # A newer commit has reached the status while this one is still being applied or retried.
+        return before.plan
+    return None
+
+
+def _settled(
+    application: Application,
+    listed: Plan,
+    described: Target,
+    history: list[Target],
+    before: ApplicationState | None,
+) -> Plan | None:
+    comparison = application.status.sync.status
+    # A commit that changes nothing of this application is Synced without ever entering the history.
+    if comparison == "Synced" or (comparison == "OutOfSync" and described in history[-1:]):
+        return listed
+    if before is None:
+        keeps_history = application.spec.get("revisionHistoryLimit") != 0
+        is_new = not history and (keeps_history or application.status.operation_state is None)
+        return _NOTHING_SYNCED if is_new else None
+    if history and before.history != frozenset(history):
+        return before.plan if before.applying == history[-1] else None
+    return before.settled
 
 
 def _running(application: Application, sync: Sync, before: ApplicationState | None) -> Running:
