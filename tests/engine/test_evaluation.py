@@ -5,6 +5,7 @@ import pytest
 
 from tests.objects import judge, policy, resource
 from wavegate.engine import Case, faults
+from wavegate.engine.evaluation import MOST_FAULTS
 from wavegate.model.annotations import IGNORE, PAUSED_UNTIL
 from wavegate.policy.context import Context
 from wavegate.policy.policy import PolicySet
@@ -142,3 +143,12 @@ def test_a_rule_that_crashes_is_logged_and_the_others_still_run(monkeypatch, cap
     assert verdict.crashed == ["wave-syntax"]
     assert [finding.rule for finding in verdict.findings] == ["wave-range"]
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_flood_of_advisory_faults_is_cut_short_but_hides_no_denial():
+    unknown = [f"Novel{number}=true" for number in range(MOST_FAULTS + 50)]
+    flooded = resource("ConfigMap/shop/a", options=",".join([*unknown, "prune=false"]))
+
+    verdict = judge([flooded], policy(rules={"sync-option": "Deny"}))
+
+    assert (len(verdict.findings), len(verdict.denials)) == (MOST_FAULTS + 1, 1)

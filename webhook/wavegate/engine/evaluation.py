@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from wavegate.engine.case import Case, Verdict
@@ -15,6 +16,9 @@ from wavegate.policy.ruleset import ActiveRule
 from wavegate.rules.rule import ObjectRule
 
 log = logging.getLogger(__name__)
+
+MOST_FAULTS = 1000
+"""Past this many from one run of a rule, only binding ones are kept, and at most as many again."""
 
 
 class _Fault(NamedTuple):
@@ -62,6 +66,10 @@ def _decide(fault: _Fault, case: Case, ratchet: Ratchet) -> Finding:
     )
 
 
+def _binds(violation: Violation) -> bool:
+    return not (violation.advisory or violation.helm)
+
+
 def _severity(finding: Finding) -> tuple[int, bool]:
     return finding.action.rank, finding.would_deny
 
@@ -102,7 +110,12 @@ class _Search:
 
     def _check(self, active: ActiveRule, subject: Any, graph: Graph) -> list[Violation]:
         try:
-            return list(active.rule.check(subject, graph, active.settings))
+            violations = iter(active.rule.check(subject, graph, active.settings))
+            found = list(islice(violations, MOST_FAULTS))
+            if len(found) == MOST_FAULTS:
+                # Faults that are only advisory must not hide one that is not.
+                found += islice((item for item in violations if _binds(item)), MOST_FAULTS)
+            return found
         except Exception:
             log.exception("a rule crashed", extra={"rule": active.rule.id})
             self.verdict.crashed.append(active.rule.id)
