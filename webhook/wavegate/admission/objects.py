@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from wavegate.admission import scope
+from wavegate.admission.effort import in_thread, is_laborious
 from wavegate.admission.locator import Locator, Placement
 from wavegate.admission.messages import respond
-from wavegate.admission.precedent import known_faults
+from wavegate.admission.precedent import Write, known_faults
 from wavegate.admission.records import PLANS_SKIPPED, ApplicationRef, Decision, Recorder
 from wavegate.admission.retries import repeated_denial
 from wavegate.admission.wire import Request, Response
@@ -19,8 +20,9 @@ from wavegate.model.tracking import concerns_us, is_terminating
 from wavegate.policy.policy import PolicySet
 from wavegate.policy.store import PolicyStore
 from wavegate.sources.application import Application
+from wavegate.sources.application_state import Running
 
-GatePassed = Callable[[Application], Awaitable[bool]]
+GatePassed = Callable[[Application, Running], Awaitable[bool]]
 """Whether the sync gate has passed an Application's running operation."""
 
 TIMED_OUT = "timeout"
@@ -40,7 +42,7 @@ class ObjectAdmission:
         self._gate_passed = gate_passed
 
     async def review(self, request: Request, deadline: float) -> Response:
-        """Answers by `deadline`, on the event loop's clock."""
+        """Answers by `deadline`, on the event loop's clock, or raises OutOfTimeError."""
         if request.operation == "DELETE" and request.old_object and not request.dry_run:
             self._locator.deleted(Resource(JsonBody(request.old_object), namespace=request.namespace or ""))
         if not request.writes_object or request.object is None:
@@ -72,31 +74,37 @@ class ObjectAdmission:
         placement: Placement,
         deadline: float,
     ) -> tuple[Verdict, Placement]:
-        judge = partial(_judge, policies, request, resource)
+        async def judge(placement: Placement, *, gated: bool = False) -> Verdict:
+            if not is_laborious(request, resource):
+                return _judge(policies, request, resource, placement, gated=gated)
+            still = placement._replace(plan=placement.plan.snapshot())
+            return await in_thread(partial(_judge, policies, request, resource, still, gated=gated), deadline)
+
         try:
             if placement.skipped and not request.dry_run:
                 async with asyncio.timeout_at(deadline):
                     placement = await self._locator.catch_up(placement, resource, mark)
-            verdict = judge(placement)
+            verdict = await judge(placement)
             if not verdict.refuses:
                 return verdict, placement
             async with asyncio.timeout_at(deadline):
                 confirmed = await self._locator.confirm(placement, resource, mark)
             if confirmed is not placement:
-                verdict, placement = judge(confirmed), confirmed
+                verdict, placement = await judge(confirmed), confirmed
         except TimeoutError:
             placement = placement.without_plan(TIMED_OUT)
-            return judge(placement), placement
-        if verdict.refuses and request.old_object is None and await self._was_gated(placement, deadline):
-            verdict = judge(placement, gated=True)
+            return await judge(placement), placement
+        if verdict.refuses and await self._was_gated(placement, deadline):
+            verdict = await judge(placement, gated=True)
         return verdict, placement
 
     async def _was_gated(self, placement: Placement, deadline: float) -> bool:
-        if self._gate_passed is None or placement.application is None or placement.fresh is None:
+        running = placement.application.running if placement.application else None
+        if self._gate_passed is None or running is None or placement.fresh is None:
             return False
         try:
             async with asyncio.timeout_at(deadline):
-                return await self._gate_passed(placement.fresh)
+                return await self._gate_passed(placement.fresh, running)
         except TimeoutError:
             return False
 
@@ -131,7 +139,8 @@ def _judge(
         if request.old_object is not None:
             stored = Resource(JsonBody(request.old_object), namespace=request.namespace or "")
             old = policies.without_default_wave(stored, placement.context)
-        return known_faults(policies, resource, old, placement, gated=gated)
+        write = Write(resource, old, scope.is_argocd(request.user_info.username), gated)
+        return known_faults(policies, write, placement)
 
     verdict = evaluate(policies, Case((resource,), placement.plan, placement.context), known)
     if placement.skipped and not is_diff and (again := repeated_denial(policies, resource, placement)):

@@ -1,7 +1,6 @@
 """Only new faults are denied. Admission, the sync gate and baseline files differ only in what they know."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 
 from wavegate.model.finding import Key
 
@@ -14,11 +13,11 @@ class Ratchet:
 
     def __init__(self, known: Callable[[], Known]) -> None:
         self._load = known
-
-    @cached_property
-    def _known(self) -> Known:
-        return self._load()
+        # Not a cached_property: Python 3.11 has one lock for all instances, and a thread would hold it.
+        self._known: Known | None = None
 
     def holds(self, key: Key, value: int) -> bool:
         """Whether the fault was there before, and is no worse now."""
+        if self._known is None:
+            self._known = self._load()
         return key in self._known and value <= self._known[key]

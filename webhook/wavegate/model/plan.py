@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -47,6 +48,7 @@ class Plan:
         """Whole objects. Empty unless the source is LIVE or MANIFESTS."""
         self.options = tuple(options)
         """The Application's own sync options."""
+        self._indexed = bool(resources)
         schedules = (item.schedule for item in resources or self.slots.values())
         self._waves = dict(Counter(schedule.wave for schedule in schedules if schedule.in_sync))
 
@@ -75,6 +77,14 @@ class Plan:
     def complete(self) -> bool:
         """Whether an object that is not found is absent, and not just a hook that does not exist yet."""
         return self.source is Source.MANIFESTS
+
+    def snapshot(self) -> "Plan":
+        """A copy that later changes do not reach, indexed for many lookups."""
+        if self.source is Source.NONE:
+            return self
+        plan = copy(self)
+        plan.slots, plan._waves, plan._indexed = self.slots.copy(), self._waves.copy(), True
+        return plan
 
     def put(self, ref: Ref, slot: Slot) -> None:
         self.discard(ref)
@@ -110,7 +120,7 @@ class Plan:
             return [bare] if (bare := Ref(wanted.group, wanted.kind, "", wanted.name)) in self.slots else []
         named = [
             ref
-            for ref in (self._by_name.of(wanted) if self.resources else self.slots)
+            for ref in (self._by_name.of(wanted) if self._indexed else self.slots)
             if ref.name == wanted.name
             and ref.kind == wanted.kind
             and (any_group or ref.group == wanted.group)
@@ -121,11 +131,11 @@ class Plan:
 
     def of_kind(self, kind: str) -> Sequence[Ref]:
         """The objects of a kind, in any group."""
-        if self.resources:
+        if self._indexed:
             return self._by_kind.get(kind, ())
         return [ref for ref in self.slots if ref.kind == kind]
 
-    # Only plans of whole objects are indexed. The server keeps thousands of the others, and scans them.
+    # Only snapshots and plans of whole objects are indexed. The server keeps thousands of the others.
 
     @cached_property
     def _by_ref(self) -> dict[Ref, Resource]:

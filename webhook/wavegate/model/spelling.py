@@ -50,9 +50,14 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.8) -> str | Non
 
 @lru_cache(maxsize=1024)  # Every Application asks about the same few keys.
 def _nearest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
-    by_letters = {_letters(choice): choice for choice in choices}
+    by_letters = _by_letters(choices)
     close = get_close_matches(_letters(word), by_letters, n=1, cutoff=cutoff)
     return by_letters[close[0]] if close else None
+
+
+@lru_cache(maxsize=64)
+def _by_letters(choices: tuple[str, ...]) -> dict[str, str]:
+    return {_letters(choice): choice for choice in choices}
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

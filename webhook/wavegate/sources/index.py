@@ -21,13 +21,15 @@ DEFAULT_KINDS = (
 )
 
 _EMPTY = Plan(Source.INDEX)
+_ORDINARY_BYTES, _BYTES_A_STRING = 2048, 64
 
 
 class Index:
-    """Past `limit` objects, it forgets the one that was written longest ago."""
+    """Past `limit` objects, it forgets the one written longest ago. A bulky one counts as several."""
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit
+        self._weight = 0
         self._plans: dict[Group, Plan] = {}
         self._groups: OrderedDict[Ref, Group] = OrderedDict()
 
@@ -40,20 +42,27 @@ class Index:
     def put(self, resource: Resource, group: Group | None) -> None:
         """Record an object as it now is. With no group, it belongs to no plan."""
         ref = resource.ref
-        if self._groups.get(ref, group) != group:
-            self.drop(ref)
+        self.drop(ref)
         if group is None:
             return
         if (plan := self._plans.get(group)) is None:
             plan = self._plans[group] = Plan(Source.INDEX)
         plan.put(ref, Slot(resource.schedule, exists=True, labels=resource.labels))
         self._groups[ref] = group
-        self._groups.move_to_end(ref)
-        if self._limit and len(self._groups) > self._limit:
+        self._weight += self._weigh(ref, group)
+        while self._limit and self._weight > self._limit:
             self.drop(next(iter(self._groups)))
 
     def drop(self, ref: Ref) -> None:
         if group := self._groups.pop(ref, None):
+            self._weight -= self._weigh(ref, group)
             self._plans[group].discard(ref)
             if not self._plans[group].slots:
                 del self._plans[group]
+
+    def _weigh(self, ref: Ref, group: Group) -> int:
+        if self._limit is None:
+            return 0
+        labels = self._plans[group].slots[ref].labels or {}
+        texts = (ref.group, ref.kind, ref.namespace, ref.name, group.mark, *labels, *labels.values())
+        return 1 + (sum(map(len, texts)) + _BYTES_A_STRING * len(texts)) // _ORDINARY_BYTES
