@@ -70,6 +70,10 @@ def name_of(data: msgspec.Raw) -> Name:
     return metadata.namespace, metadata.name
 
 
+def _is_bug(error: Exception) -> bool:
+    return not isinstance(error, ApiError | msgspec.DecodeError | RecursionError)
+
+
 class Watch:
     """Each watch is asked to end within `renew_seconds`, so that one which hangs in silence is noticed."""
 
@@ -105,17 +109,24 @@ class Watch:
         while True:
             try:
                 await self._follow()
-            except (ApiError, msgspec.DecodeError) as error:
+            except Exception as error:  # Whatever it is, the metrics must stop saying that all is well.
                 self._lost(error)
             await asyncio.sleep(self._pause * random.uniform(0.5, 1))
             self._pause = min(self._pause * 2, _LONGEST_PAUSE)
 
     async def _follow(self) -> None:
-        self.resource = await find_kind(self.cluster, self.group_kind)
+        # Discovery can leave out a kind that is still served, and forgetting its objects would lift policies.
+        found = await find_kind(self.cluster, self.group_kind)
+        self.resource = found or self.resource
+        try:
+            version = await self._list(self.resource) if self.resource else ""
+        except ApiError as error:
+            if found or error.status != 404:
+                raise
+            self.resource = None
         if self.resource is None:
             self._retain(set())
             return
-        version = await self._list(self.resource)
         while True:
             started = asyncio.get_running_loop().time()
             version = await self._watch(self.resource, version)
@@ -168,11 +179,11 @@ class Watch:
     def _put(self, name: Name, data: msgspec.Raw) -> None:
         try:
             self.mirror.put(name, data)
-        except (msgspec.DecodeError, RecursionError) as error:
+        except Exception as error:
             # One malformed object must not blind us to the others.
             self.mirror.drop(name)
             details = {"kind": self.group_kind, "object": "/".join(name), "error": str(error)}
-            log.warning("an object cannot be read, and is left out", extra=details)
+            log.warning("an object cannot be read, and is left out", extra=details, exc_info=_is_bug(error))
 
     def _retain(self, names: set[Name]) -> None:
         for name in set(self.mirror.names()) - names:
@@ -187,7 +198,8 @@ class Watch:
         expired = isinstance(error, ApiError) and error.status == 410
         if not expired and str(error) != self._problem:
             self._problem = str(error)
-            log.warning("a watch is down", extra={"kind": self.group_kind, "error": self._problem})
+            details = {"kind": self.group_kind, "error": self._problem}
+            log.warning("a watch is down", extra=details, exc_info=_is_bug(error))
         self._set_current(False)
 
     def _set_current(self, current: bool) -> None:
