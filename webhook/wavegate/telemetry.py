@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import msgspec
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message", "taskName"}
+_LONGEST_TEXT = 2000
 
 
 class JsonFormatter(logging.Formatter):
@@ -15,12 +16,19 @@ class JsonFormatter(logging.Formatter):
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "message": record.getMessage(),
-            **{key: value for key, value in vars(record).items() if key not in _STANDARD},
+            "message": _clipped(record.getMessage()),
+            **{key: _clipped(value) for key, value in vars(record).items() if key not in _STANDARD},
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return msgspec.json.encode(line, enc_hook=str).decode()
+
+
+def _clipped(value: object) -> object:
+    """Names and messages can quote a request, whose size is the caller's choice."""
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return value[: _LONGEST_TEXT - 3] + "..."
+    return value
 
 
 class FloodGuard(logging.Filter):

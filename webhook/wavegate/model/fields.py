@@ -41,7 +41,14 @@ def as_strings(value: object) -> Mapping[str, str]:
 def _spell(value: object) -> str:
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, default=str)
+    return value if isinstance(value, str) else _dumps(value)
+
+
+def _dumps(value: object) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except RecursionError:  # It was decoded nearer the top of the stack.
+        return "..."
 
 
 def strings_in(node: object) -> Iterator[str]:
@@ -59,5 +66,5 @@ def dotted(path: Path) -> str:
 
 def quote(value: object) -> str:
     """A user's value for a message: on one line, and short."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = _dumps(value)
     return text if len(text) <= 80 else text[:77] + "..."

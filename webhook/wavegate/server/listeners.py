@@ -9,11 +9,14 @@ from typing import Any
 import uvicorn
 from starlette.applications import Starlette
 
+from wavegate.server.connections import Connection
 from wavegate.server.settings import StartupError
 
 # The API server keeps a connection idle for 90 s, and does not retry a request that finds it closed.
 _KEEP_ALIVE_SECONDS = 300
 _FINISH_SECONDS = 10
+# Left to itself the kernel buffers megabytes for each body that waits, and charges them to the container.
+_RECEIVE_BUFFER_BYTES = 2**16
 
 
 class Listener(uvicorn.Server):
@@ -26,7 +29,7 @@ class Listener(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
-                http="httptools",
+                http=Connection,
                 ws="none",
                 lifespan="off",
                 log_config=None,
@@ -41,6 +44,7 @@ class Listener(uvicorn.Server):
             )
         )
         self.socket = _bind(host, port)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
 
     async def listen(self) -> None:
         await self.serve([self.socket])

@@ -24,6 +24,6 @@ class Parts:
     """Argo CD's API, if it is configured."""
     recorders: list[Recorder] = field(default_factory=lambda: [log_and_count])
     tasks: list[Callable[[], Coroutine[Any, Any, None]]] = field(default_factory=list)
-    """Each runs for as long as the server does. One that crashes ends the process."""
+    """Each runs for as long as the server does. One that crashes is started again."""
     conditions: dict[str, Callable[[], bool]] = field(default_factory=dict)
     """What must hold for it to be ready, each by what is amiss while it does not."""

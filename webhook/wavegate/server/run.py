@@ -29,6 +29,7 @@ from wavegate.server.listeners import Listener
 from wavegate.server.ops import ops_app
 from wavegate.server.parts import Parts
 from wavegate.server.settings import Settings, StartupError
+from wavegate.server.supervision import supervised
 from wavegate.server.webhook import webhook_app
 from wavegate.telemetry import configure_logging
 
@@ -40,6 +41,8 @@ def run(settings: Settings) -> None:
     configure_logging(settings.log_level)
     # While a thread judges a large application, a review waits this long for each turn.
     sys.setswitchinterval(0.001)
+    # The API server stores JSON up to 10,000 levels deep, and each level counts against this limit.
+    sys.setrecursionlimit(12_000)
     uvloop.run(_serve(settings))
 
 
@@ -68,7 +71,7 @@ async def _serve(settings: Settings) -> None:
 
 async def _run_together(parts: Parts, webhook: Listener, ops: Listener) -> None:
     async with asyncio.TaskGroup() as group:
-        background = [group.create_task(task()) for task in parts.tasks]
+        background = [group.create_task(supervised(task)) for task in parts.tasks]
         group.create_task(ops.listen())
         addresses = {
             name: "{}:{}".format(*item.socket.getsockname())

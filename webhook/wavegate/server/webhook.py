@@ -14,6 +14,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wavegate.admission import wire
+from wavegate.admission.effort import OutOfTimeError
 from wavegate.admission.reviewer import Review, Reviewer
 from wavegate.server.bodies import Bodies, RefusalError
 
@@ -27,7 +28,7 @@ DURATION = Histogram(
     buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10),
 )
 
-_DEFAULT_TIMEOUT = 10
+_DEFAULT_TIMEOUT, _LONGEST_TIMEOUT = 10, 30  # As in a webhook configuration.
 _TIMEOUT = re.compile(rb"(?:^|&)timeout=([0-9]{1,4}(?:\.[0-9]{1,9})?)(m?s)(?:&|$)")
 
 
@@ -51,6 +52,7 @@ def _time_allowed(query: bytes) -> float:
     """The API server's `timeout`, less what the answer needs to get back."""
     match = _TIMEOUT.search(query)
     seconds = float(match[1]) / (1000 if match[2] == b"ms" else 1) if match else _DEFAULT_TIMEOUT
+    seconds = min(seconds, _LONGEST_TIMEOUT)
     return seconds - min(0.3 * seconds, 1.0)
 
 
@@ -58,17 +60,24 @@ def _endpoint(route: str, review: Review, bodies: Bodies) -> Callable[[Request],
     duration = DURATION.labels(route)
     counts = {result: REVIEWS.labels(route, result) for result in ("allowed", "denied", "refused", "error")}
 
+    def refuse(status: int, error: Exception) -> Response:
+        counts["refused"].inc()
+        log.info("a request was refused", extra={"route": route, "status": status, "error": str(error)})
+        # Closing on a client that is still sending would reset the connection before it reads why.
+        return PlainTextResponse(f"{error}\n", status, {"Connection": "close"} if status == 408 else None)
+
     async def endpoint(request: Request) -> Response:
         started = time.monotonic()
         deadline = asyncio.get_running_loop().time() + _time_allowed(request.scope["query_string"])
         try:
             async with bodies.read(request, deadline) as body:
                 answer = await review(wire.read_review(body), deadline)
-        except (RefusalError, wire.BadReviewError) as error:
-            counts["refused"].inc()
-            log.info("a request was refused", extra={"route": route, "error": str(error)})
-            status = error.status if isinstance(error, RefusalError) else 400
-            return PlainTextResponse(f"{error}\n", status, headers={"Connection": "close"})
+        except RefusalError as error:
+            return refuse(error.status, error)
+        except wire.BadReviewError as error:
+            return refuse(400, error)
+        except OutOfTimeError as error:
+            return refuse(503, error)
         except ClientDisconnect:
             counts["refused"].inc()
             return Response(status_code=400)
