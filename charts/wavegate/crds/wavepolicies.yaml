@@ -511,8 +511,8 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                     nullable: true
                   dependency-deleted:
-                    description: A lasting workload that needs a hook deleted on success, or any workload that needs
-                      a `Skip` object.
+                    description: A workload that needs an object which is gone by the time its Pods start, or is
+                      never applied.
                     properties:
                       action:
                         description: Deny refuses, Warn tells the caller, Audit only records.
@@ -1150,8 +1150,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                           nullable: true
                         dependency-deleted:
-                          description: A lasting workload that needs a hook deleted on success, or any workload
-                            that needs a `Skip` object.
+                          description: A workload that needs an object which is gone by the time its Pods start,
+                            or is never applied.
                           properties:
                             action:
                               description: Deny refuses, Warn tells the caller, Audit only records.

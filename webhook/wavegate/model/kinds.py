@@ -4,6 +4,7 @@ NAMESPACE = "Namespace"
 CLAIM = "PersistentVolumeClaim"
 CRD = "CustomResourceDefinition.apiextensions.k8s.io"
 STORAGE_CLASS = "StorageClass.storage.k8s.io"
+STATEFUL_SET = "StatefulSet.apps"
 JOB = "Job.batch"
 CRON_JOB = "CronJob.batch"
 APPLICATION = "Application.argoproj.io"
@@ -21,7 +22,7 @@ POD_TEMPLATES: dict[str, tuple[str, ...]] = {
     "DaemonSet.apps": ("spec", "template"),
     "Deployment.apps": ("spec", "template"),
     "ReplicaSet.apps": ("spec", "template"),
-    "StatefulSet.apps": ("spec", "template"),
+    STATEFUL_SET: ("spec", "template"),
     JOB: ("spec", "template"),
     CRON_JOB: ("spec", "jobTemplate", "spec", "template"),
     "Rollout.argoproj.io": ("spec", "template"),

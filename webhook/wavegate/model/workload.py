@@ -1,10 +1,12 @@
 """Objects that run Pods."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from wavegate.model.fields import as_strings
+from wavegate.model.fields import as_list, as_strings, dig
 from wavegate.model.kinds import CRON_JOB, JOB, POD_TEMPLATES
 from wavegate.model.resource import Resource
+
+_MOST_ORDINALS = 32
 
 
 def pod_metadata(workload: Resource, field: str) -> Mapping[str, str]:
@@ -23,7 +25,12 @@ def starts_pods(resource: Resource) -> bool:
 
 
 def holds_its_wave(workload: Resource) -> bool:
-    """Whether Argo CD waits for its Pods. It has no health check for a ReplicationController."""
+    """Whether Argo CD waits for its Pods: not a ReplicationController's, nor an OnDelete DaemonSet's."""
+    if (
+        workload.group_kind == "DaemonSet.apps"
+        and workload.get("spec", "updateStrategy", "type") == "OnDelete"
+    ):
+        return False
     return starts_pods(workload) and workload.group_kind != "ReplicationController"
 
 
@@ -34,3 +41,11 @@ def is_lasting(resource: Resource) -> bool:
     if resource.group_kind == "Pod":
         return resource.get("spec", "restartPolicy") in (None, "Always")
     return resource.group_kind in POD_TEMPLATES
+
+
+def claim_names(stateful_set: Resource) -> Iterator[str]:
+    """The claims that its first Pods mount, by its `volumeClaimTemplates`."""
+    replicas = stateful_set.get("spec", "replicas")
+    for template in as_list(stateful_set.get("spec", "volumeClaimTemplates")):
+        for ordinal in range(min(replicas, _MOST_ORDINALS) if isinstance(replicas, int) else 1):
+            yield f"{dig(template, 'metadata', 'name')}-{stateful_set.ref.name}-{ordinal}"

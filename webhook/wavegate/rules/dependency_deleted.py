@@ -1,46 +1,62 @@
-"""A lasting workload that needs a hook deleted on success, or any workload that needs a `Skip` object.
+"""A workload that needs an object which is gone by the time its Pods start, or is never applied.
 
 `HookSucceeded` deletes a hook when the whole sync ends. Later hooks may use it, but a Deployment's next Pod
-cannot start. Argo CD never applies a `Skip` object at all.
+cannot start. Argo CD never applies a `Skip` object or a Helm test hook at all. A PostDelete hook runs after
+the application's other objects are deleted, which is advisory, since a deletion need not cascade.
 """
 
 from collections.abc import Iterator
 
 from wavegate.model.dependencies.graph import Graph
+from wavegate.model.dependencies.link import Link
 from wavegate.model.finding import Violation
 from wavegate.model.kinds import CRON_JOB, POD_TEMPLATES
-from wavegate.model.plan import Source
+from wavegate.model.plan import Plan, Source
 from wavegate.model.resource import Resource
-from wavegate.model.schedule import BEFORE_HOOK_CREATION, HOOK_SUCCEEDED
+from wavegate.model.schedule import BEFORE_HOOK_CREATION, HOOK_SUCCEEDED, Phase
+from wavegate.model.sync_options import options_of
 from wavegate.model.workload import is_lasting
 from wavegate.rules.rule import Needs, NoSettings, ObjectRule
 
 
 def check(resource: Resource, graph: Graph, settings: NoSettings) -> Iterator[Violation]:
-    for link in graph.links(resource):
-        needed = link.slot.schedule
-        if link.declared or resource.schedule.step is None:
-            continue
-        # A CronJob does not hold up its wave, but none of its Pods would ever start.
-        certain = link.blocks or (resource.group_kind == CRON_JOB and "imagePullSecrets" not in link.path)
-        if needed.skipped:
-            yield Violation(
-                f"needs {link}, which is marked Skip, so Argo CD never applies it.",
-                f"take Skip off {link.provider}, or remove that manifest if the object is made elsewhere.",
-                link.path,
-                related=link.target,
-                advisory=not certain or link.slot.exists or graph.plan.source is Source.LIVE,
-            )
-        elif HOOK_SUCCEEDED in needed.delete_policies and is_lasting(resource):
-            yield Violation(
-                f"needs {link}, a hook that Argo CD deletes when the sync ends, so new Pods cannot start.",
-                f"make {link.provider} an ordinary resource, or give it only {BEFORE_HOOK_CREATION}.",
-                link.path,
-                related=link.target,
-                # What a controller made may outlive the object that asked for it.
-                advisory=not certain or link.provider.kind != link.target.kind,
-                helm=needed.from_helm,
-            )
+    for link in graph.links(resource) if resource.schedule.phases else ():
+        if not link.declared and (violation := _judge(link, graph.plan)):
+            # A CronJob does not hold up its wave, but none of its Pods would ever start.
+            certain = link.blocks or (resource.group_kind == CRON_JOB and "imagePullSecrets" not in link.path)
+            advisory = violation.advisory or not certain
+            yield violation._replace(path=link.path, related=link.target, advisory=advisory)
+
+
+def _judge(link: Link, plan: Plan) -> Violation | None:
+    needed = link.slot.schedule
+    if not needed.phases:
+        return Violation(
+            f"needs {link}, which Argo CD never applies, because of its hook annotation.",
+            f"make {link.provider} an ordinary resource, or remove its manifest if it is made elsewhere.",
+            advisory=link.slot.exists or plan.source is Source.LIVE,
+            helm=needed.from_helm,
+        )
+    if HOOK_SUCCEEDED in needed.delete_policies and is_lasting(link.dependent):
+        return Violation(
+            f"needs {link}, a hook that Argo CD deletes when the sync ends, so new Pods cannot start.",
+            f"make {link.provider} an ordinary resource, or give it only {BEFORE_HOOK_CREATION}.",
+            # What a controller made may outlive the object that asked for it.
+            advisory=link.provider.kind != link.target.kind,
+            helm=needed.from_helm,
+        )
+    if not needed.hook and Phase.PostDelete in link.dependent.schedule.phases and _goes_first(link, plan):
+        return Violation(
+            f"needs {link}, which is gone before PostDelete hooks run, so the deletion would hang.",
+            f"make {link.provider} a PostDelete hook too, or give it the sync option Delete=false.",
+            advisory=True,
+        )
+    return None
+
+
+def _goes_first(link: Link, plan: Plan) -> bool:
+    provider = plan.manifest(link.provider)
+    return provider is not None and "Delete=false" not in (*options_of(provider), *plan.options)
 
 
 RULE = ObjectRule(

@@ -2,14 +2,16 @@
 
 Each wave adds a pause and a wait for health to every sync. Wave 0 counts when an object is in it; `Skip`
 objects and delete hooks do not. Where the plan comes from live objects, a renumbering looks like extra waves
-until it is done, so there only a new object that opens a wave is denied.
+until it is done, so there only a new object that opens a wave is denied. An excess that is all due to Helm
+weights is a fault in Helm values.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from wavegate.model.annotations import SYNC_WAVE, path_of
+from wavegate.model.annotations import HELM_WEIGHT, SYNC_WAVE, path_of
 from wavegate.model.dependencies.graph import Graph
 from wavegate.model.finding import Violation
 from wavegate.model.pattern import Section
@@ -46,7 +48,17 @@ def check(resources: Sequence[Resource], graph: Graph, settings: Settings) -> It
         path_of(SYNC_WAVE),
         value=len(waves),
         advisory=advisory,
+        helm=len(Counter(sizes) - _by_helm_weight(plan.resources or resources)) <= settings.max,
         resource=culprit,
+    )
+
+
+def _by_helm_weight(resources: Sequence[Resource]) -> Counter[int]:
+    """The number of objects in each wave that are there by a Helm weight alone."""
+    return Counter(
+        item.schedule.wave
+        for item in resources
+        if item.schedule.in_sync and HELM_WEIGHT in item.annotations and SYNC_WAVE not in item.annotations
     )
 
 

@@ -84,6 +84,8 @@ class Catalog:
     def products(self, resource: Resource) -> Iterator[Ref]:
         """The objects that a controller makes for `resource`."""
         for row in self._producers.get(resource.group_kind, ()):
+            if row.unless and resource.get(*row.unless[0]) in row.unless[1]:
+                continue
             name = as_text(resource.get(*row.path)) if row.path else ""
             if name := name or (row.name or "").replace("{name}", resource.ref.name):
                 yield Ref.of(row.target, resource.ref.namespace, name)
@@ -114,6 +116,8 @@ def _walk(node: _Node, fields: dict[str, Any], path: Path, namespace: str, found
 
 def _target(row: Reference, name: object, siblings: dict[str, Any], namespace: str) -> Ref | None:
     if not isinstance(name, str) or siblings.get("optional") is True or (row.target, name) in _ALWAYS_THERE:
+        return None
+    if row.unless and siblings.get(row.unless):
         return None
     if row.namespace:
         namespace = as_text(siblings.get(row.namespace)) or namespace

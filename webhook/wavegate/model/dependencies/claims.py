@@ -14,7 +14,7 @@ _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 def waits_for_consumer(claim: Resource, plan: Plan) -> bool | None:
     """Whether the claim stays Pending until it is mounted. None if its StorageClass is not in the plan."""
     name = claim.get("spec", "storageClassName")
-    if name == "" or claim.get("spec", "volumeName"):
+    if name == "" or claim.get("spec", "volumeName") or _is_reserved_for(claim, plan):
         return False
     if isinstance(name, str):
         storage_class = plan.manifest(Ref.of(STORAGE_CLASS, "", name))
@@ -24,6 +24,12 @@ def waits_for_consumer(claim: Resource, plan: Plan) -> bool | None:
             (item for item in classes if item.annotations.get(_DEFAULT_CLASS) == "true"), None
         )
     return None if storage_class is None else storage_class.get("volumeBindingMode") == "WaitForFirstConsumer"
+
+
+def _is_reserved_for(claim: Resource, plan: Plan) -> bool:
+    """Whether a volume names the claim, which binds the two at once."""
+    volumes = filter(None, map(plan.manifest, plan.of_kind("PersistentVolume")))
+    return any(volume.get("spec", "claimRef", "name") == claim.ref.name for volume in volumes)
 
 
 def mounts(claim: Resource, graph: Graph) -> list[Link]:

@@ -10,13 +10,13 @@ from wavegate.model.dependencies.catalog import BUILT_IN, Catalog
 from wavegate.model.dependencies.declared import declarations
 from wavegate.model.dependencies.link import Link
 from wavegate.model.fields import strings_in
-from wavegate.model.kinds import CLAIM, POD_TEMPLATES, SUBSCRIPTION, is_built_in
+from wavegate.model.kinds import CLAIM, POD_TEMPLATES, STATEFUL_SET, SUBSCRIPTION, is_built_in
 from wavegate.model.namesakes import Namesakes
 from wavegate.model.plan import Plan
 from wavegate.model.ref import Ref
 from wavegate.model.resource import Resource
 from wavegate.model.schedule import Phase, Step
-from wavegate.model.workload import holds_its_wave
+from wavegate.model.workload import claim_names, holds_its_wave
 
 _NEVER = Step(Phase.PostDelete, 2**63)
 
@@ -72,6 +72,8 @@ class Graph:
                 yield from backend_links(link, self.plan) if calls and provider.kind == "Service" else (link,)
         if resource.group_kind == SUBSCRIPTION:
             yield from self._operator_group(resource)
+        elif resource.group_kind == STATEFUL_SET:
+            yield from self._own_claims(resource)
 
     def _operator_group(self, subscription: Resource) -> Iterator[Link]:
         """OLM installs nothing into a namespace until it has an OperatorGroup, of any name."""
@@ -79,6 +81,15 @@ class Graph:
         if groups := [ref for ref in self.plan.of_kind("OperatorGroup") if ref.namespace == namespace]:
             first = min(groups, key=self._step)
             yield Link(subscription, first, first, self.plan.slots[first], ())
+
+    def _own_claims(self, workload: Resource) -> Iterator[Link]:
+        """A StatefulSet takes over a claim that has the name it would give one, or else makes one."""
+        for name in claim_names(workload):
+            for claim in self.plan.find(Ref.of(CLAIM, workload.ref.namespace, name)):
+                path = ("spec", "volumeClaimTemplates")
+                yield Link(
+                    workload, claim, claim, self.plan.slots[claim], path, blocks=False, shares_wave=True
+                )
 
     def provider(self, target: Ref, *, any_group: bool = False) -> tuple[Ref, bool] | None:
         """The first object of the plan that is `target` or makes it, and whether that is certain."""
@@ -135,9 +146,4 @@ class Graph:
 
 def _waits(resource: Resource) -> bool:
     """Whether this particular object stays unhealthy while it lacks what it names."""
-    if resource.group_kind in POD_TEMPLATES:
-        return holds_its_wave(resource)
-    if resource.group_kind == CLAIM:
-        # A claim can bind to a named volume of its class without the StorageClass itself.
-        return not resource.get("spec", "volumeName")
-    return True
+    return resource.group_kind not in POD_TEMPLATES or holds_its_wave(resource)

@@ -20,6 +20,8 @@ class Reference(NamedTuple):
     """The sibling field that may name another namespace."""
     shares_wave: bool = False
     """The two belong in one wave, so nobody is asked to part them."""
+    unless: str | None = None
+    """A sibling field that makes the target unnecessary."""
 
 
 class Producer(NamedTuple):
@@ -30,6 +32,8 @@ class Producer(NamedTuple):
     path: tuple[str, ...] = ()
     name: str | None = None
     """`{name}` stands for the producer's own name."""
+    unless: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    """A field, and the values of it with which nothing is made."""
 
 
 _POD_SPEC = [
@@ -42,6 +46,11 @@ _POD_SPEC = [
     Reference("", "volumes[].configMap.name", "ConfigMap"),
     Reference("", "volumes[].secret.secretName", "Secret"),
     Reference("", "volumes[].csi.nodePublishSecretRef.name", "Secret"),
+    Reference(
+        "",
+        "volumes[].csi.volumeAttributes.secretProviderClass",
+        "SecretProviderClass.secrets-store.csi.x-k8s.io",
+    ),
     Reference("", "volumes[].projected.sources[].configMap.name", "ConfigMap"),
     Reference("", "volumes[].projected.sources[].secret.name", "Secret"),
     Reference("", "volumes[].persistentVolumeClaim.claimName", CLAIM, shares_wave=True),
@@ -65,11 +74,14 @@ def _pod_templates() -> Iterator[Reference]:
             yield row._replace(kind=kind, path=".".join((*template, "spec", row.path)))
 
 
-def _route(kind: str, *, blocks: bool) -> Reference:
-    path = "spec.rules[].backendRefs[].name"
-    return Reference(
-        f"{kind}.gateway.networking.k8s.io", path, "Service", blocks, typed=True, namespace="namespace"
-    )
+def _route(kind: str, *, blocks: bool) -> Iterator[Reference]:
+    for path, target in (
+        ("spec.rules[].backendRefs[].name", "Service"),
+        ("spec.parentRefs[].name", _GATEWAY),
+    ):
+        yield Reference(
+            f"{kind}.gateway.networking.k8s.io", path, target, blocks, typed=True, namespace="namespace"
+        )
 
 
 def _binding(kind: str) -> Reference:
@@ -80,6 +92,7 @@ def _binding(kind: str) -> Reference:
 
 
 _DEPLOYMENT = "Deployment.apps"
+_GATEWAY = "Gateway.gateway.networking.k8s.io"
 _INGRESS = "Ingress.networking.k8s.io"
 _ISSUER = "Issuer.cert-manager.io"
 _CERTIFICATE = "Certificate.cert-manager.io"
@@ -90,7 +103,12 @@ REFERENCES = (
     *_pod_templates(),
     Reference("StatefulSet.apps", "spec.volumeClaimTemplates[].spec.storageClassName", STORAGE_CLASS),
     Reference("Rollout.argoproj.io", "spec.workloadRef.name", _DEPLOYMENT, typed=True),
-    Reference(CLAIM, "spec.storageClassName", STORAGE_CLASS, shares_wave=True),
+    *(
+        Reference("Rollout.argoproj.io", f"spec.strategy.{field}Service", "Service")
+        for field in ("canary.stable", "canary.canary", "blueGreen.active", "blueGreen.preview")
+    ),
+    Reference(CLAIM, "spec.storageClassName", STORAGE_CLASS, shares_wave=True, unless="volumeName"),
+    Reference(CLAIM, "spec.volumeName", "PersistentVolume", shares_wave=True),
     Reference("HorizontalPodAutoscaler.autoscaling", "spec.scaleTargetRef.name", _DEPLOYMENT, typed=True),
     Reference("ScaledObject.keda.sh", "spec.scaleTargetRef.name", _DEPLOYMENT, typed=True),
     Reference(
@@ -104,11 +122,15 @@ REFERENCES = (
     Reference(_INGRESS, "spec.defaultBackend.service.name", "Service", blocks=False),
     Reference(_INGRESS, "spec.rules[].http.paths[].backend.service.name", "Service", blocks=False),
     Reference("Route.route.openshift.io", "spec.to.name", "Service", blocks=False),
-    _route("HTTPRoute", blocks=True),
-    _route("GRPCRoute", blocks=True),
-    _route("TCPRoute", blocks=False),
-    _route("TLSRoute", blocks=False),
-    _route("UDPRoute", blocks=False),
+    *_route("HTTPRoute", blocks=True),
+    *_route("GRPCRoute", blocks=True),
+    *_route("TCPRoute", blocks=False),
+    *_route("TLSRoute", blocks=False),
+    *_route("UDPRoute", blocks=False),
+    Reference(
+        _GATEWAY, "spec.listeners[].tls.certificateRefs[].name", "Secret", typed=True, namespace="namespace"
+    ),
+    Reference(_GATEWAY, "spec.gatewayClassName", "GatewayClass.gateway.networking.k8s.io"),
     Reference("APIService.apiregistration.k8s.io", "spec.service.name", "Service", namespace="namespace"),
     *(
         Reference(kind, "webhooks[].clientConfig.service.name", "Service", namespace="namespace")
@@ -123,7 +145,12 @@ REFERENCES = (
 )
 
 PRODUCERS = (
-    Producer(_EXTERNAL_SECRET, path=("spec", "target", "name"), name="{name}"),
+    Producer(
+        _EXTERNAL_SECRET,
+        path=("spec", "target", "name"),
+        name="{name}",
+        unless=(("spec", "target", "creationPolicy"), ("Merge", "None")),
+    ),
     Producer("SealedSecret.bitnami.com", name="{name}"),
     Producer(_CERTIFICATE, path=("spec", "secretName")),
     *(
