@@ -110,9 +110,10 @@ def test_the_memory_of_admitted_objects_is_bounded():
         (in_wave("a", 1000, status={"x": 1}, operation={}), in_wave("a", 1000), {}),
         (body("ReplicaSet/shop/web-1", wave=1000, annotations=WEBS_ID, metadata=OWNER), None, {}),
         (body("Pod/shop/web-1", wave=1000, metadata=OWNER), None, {"userInfo": CONTROLLER}),
+        (body("PersistentVolumeClaim/shop/data-db-1", wave=1000), None, {"userInfo": CONTROLLER}),
         (body("Job/shop/plain", spec={"ttlSecondsAfterFinished": 1}), None, {}),
     ],
-    ids=["terminating", "subresource", "connect", "finalizer", "status", "copy", "pod", "not ours"],
+    ids=["terminating", "subresource", "connect", "finalizer", "status", "copy", "pod", "claim", "not ours"],
 )
 def test_some_writes_pass_in_silence_even_where_old_faults_are_denied(new, old, asked):
     response = Webhook(policy(extends="strict", existingFaults="Deny")).validate(new, old, **asked)

@@ -28,6 +28,9 @@ class Argo:
             await asyncio.Event().wait()
         return [resource("Job/shop/migrate", hook="presync")]
 
+    async def live(self, application):
+        return []
+
     async def resolves_branches(self):
         return self.recent
 
@@ -124,6 +127,20 @@ def test_an_argo_cd_that_never_answers_is_met_by_the_setting(on_error, mode, all
 
     assert response["allowed"] is allowed
     assert "did not answer in time" in said(response)
+
+
+def test_a_sync_that_runs_no_hooks_is_not_denied_for_one():
+    assert said(gate(application({"revision": COMMIT, "syncStrategy": {"apply": {}}}), application())) == ""
+
+
+def test_dropping_a_helm_value_of_false_is_no_repeat_of_the_last_sync():
+    overridden = SOURCE | {"helm": {"valuesObject": {"migrate": False}}}
+    history = {"history": [{"revision": "b" * 40, "source": overridden}]}
+    argo = Argo(hangs=True)
+
+    gate(application({"revision": "b" * 40}), application(status=history), argo, seconds=0.01)
+
+    assert argo.asked == [(["b" * 40], False)]
 
 
 def test_in_audit_mode_the_sync_starts_and_the_finding_is_recorded_for_its_application():

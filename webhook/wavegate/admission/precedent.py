@@ -1,62 +1,83 @@
 """The faults that a write does not introduce, and so is not denied for."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from wavegate.admission.locator import Placement
 from wavegate.engine import Case, Known, faults
 from wavegate.model.annotations import HOOK
+from wavegate.model.finding import Key
 from wavegate.model.kinds import JOB
 from wavegate.model.plan import NO_PLAN, Plan
 from wavegate.model.resource import Resource
 from wavegate.model.schedule import SKIP
+from wavegate.model.sync_options import FORCE, REPLACE, options_of
+from wavegate.policy.context import Context
 from wavegate.policy.policy import PolicySet
 from wavegate.sources.application_state import ApplicationState
 
 
-def known_faults(
-    policies: PolicySet,
-    resource: Resource,
-    old: Resource | None,
-    placement: Placement,
-    *,
-    gated: bool = False,
-) -> Known:
-    """`gated` says that the sync gate has passed the operation that this write is part of."""
-    context, state = placement.context, placement.application
-    if old is not None:
-        # An object that stays in its step is not to blame for what the others have done meanwhile.
-        plan = placement.plan if old.schedule.step == resource.schedule.step else _plan_before(placement)
-        return faults(policies, Case([old], plan, context))
-    if gated or (state and _recreates(resource, state)):
-        return faults(policies, Case([resource], placement.plan, context))
-    # All that predates a new object is its application without it.
-    absent = resource.with_annotations({HOOK: SKIP})
-    before = faults(policies, Case([absent], _plan_before(placement), context))
-    known = {key: value for key, value in before.items() if key.subject is None}
-    if state and state.settled and placement.plan is not NO_PLAN:
-        known |= _faults_when_settled(policies, Case([resource], state.settled, context))
-    return known
+class Write(NamedTuple):
+    resource: Resource
+    old: Resource | None
+    by_argocd: bool
+    gated: bool
+    """The sync gate has passed the operation that it is part of."""
 
 
-def _faults_when_settled(policies: PolicySet, case: Case) -> Known:
-    """What a created object's predecessor is likely to have had, in the plan that was last synced."""
-    [resource] = case.resources
-    if resource.schedule.hook:
-        # What it needs was deployed before, so it runs, even if this commit is about to change that object.
-        return {key: value for key, value in faults(policies, case).items() if key.rule == "dependency-order"}
-    slot = case.plan.slots.get(resource.ref)
-    return faults(policies, case) if slot and slot.schedule.step == resource.schedule.step else {}
-
-
-def _plan_before(placement: Placement) -> Plan:
-    state = placement.application
-    if state is None or placement.plan is NO_PLAN:
-        return placement.plan
+def known_faults(policies: PolicySet, write: Write, placement: Placement) -> Known:
+    """The first case that fits decides."""
+    resource, old = write.resource, write.old
+    context, state, now = placement.context, placement.application, placement.plan
     # A server that started after the last sync cannot tell what that had, and gives the benefit of the doubt.
-    return state.settled or placement.plan
+    settled = state.settled if state and now is not NO_PLAN else None
+    before = settled or now
+
+    # Nothing is new in what was judged as a whole, is being put back, or cannot be refused without loss.
+    if write.gated or (state and (_puts_back(write, state) or _has_lost_its_predecessor(write, state))):
+        return faults(policies, Case([resource], now, context))
+
+    # An update. Outside a sync, an object that stays in its step is not to blame for a pending commit.
+    if old is not None:
+        syncing = write.by_argocd and state is not None and state.running is not None
+        moves = old.schedule.step != resource.schedule.step
+        return faults(policies, Case([old], before if syncing or moves else now, context))
+
+    # A create of something that the last sync had, in the same step.
+    if settled and (slot := settled.slots.get(resource.ref)) and slot.schedule.step == resource.schedule.step:
+        return faults(policies, Case([resource], settled, context))
+
+    # A new object. All that predates it is its application without it.
+    known = _faults_without(policies, resource, before, context)
+    return known | late_but_deployed(policies, [resource], settled, context) if settled else known
 
 
-def _recreates(resource: Resource, state: ApplicationState) -> bool:
-    """Whether Argo CD is putting back what it had: by self-heal, by a rollback, or as a hook."""
-    if state.applying in state.history or state.deleting:
-        return True
-    # Argo CD has just deleted the hook's last copy, and workloads may need it. A Job is safe to refuse.
-    return bool(state.history) and resource.schedule.hook and resource.group_kind not in (JOB, "Pod")
+def late_but_deployed(
+    policies: PolicySet, resources: Sequence[Resource], synced: Plan, context: Context
+) -> dict[Key, int]:
+    """Hooks that need what an earlier sync deployed. They run, even if this one is to change that object."""
+    hooks = [resource for resource in resources if resource.schedule.hook]
+    found = faults(policies, Case(hooks, synced, context))
+    return {key: value for key, value in found.items() if key.rule == "dependency-order"}
+
+
+def _puts_back(write: Write, state: ApplicationState) -> bool:
+    """A rollback or a self-heal. An update outside a sync is somebody's own edit."""
+    return state.applying in state.history and (write.old is None or state.running is not None)
+
+
+def _has_lost_its_predecessor(write: Write, state: ApplicationState) -> bool:
+    """Whether Argo CD has just deleted the last copy, so that a denial would leave none."""
+    resource = write.resource
+    if write.old is not None or not (state.has_synced or state.deleting):
+        return False
+    if resource.group_kind in (JOB, "Pod") and not state.deleting:
+        return False  # Nothing needs the last sync's Job.
+    replaced = {FORCE, REPLACE} <= {*options_of(resource), *state.listed.options}
+    return resource.schedule.hook or (replaced and (not state.settled or resource.ref in state.settled.slots))
+
+
+def _faults_without(policies: PolicySet, resource: Resource, plan: Plan, context: Context) -> dict[Key, int]:
+    """The faults of the application as a whole, if `resource` were never applied."""
+    found = faults(policies, Case([resource.with_annotations({HOOK: SKIP})], plan, context))
+    return {key: value for key, value in found.items() if key.subject is None}

@@ -1,5 +1,6 @@
 """Writes that pass without being judged. The chart's matchConditions keep most of them from reaching us."""
 
+import re
 from collections.abc import Mapping
 
 from wavegate.admission.wire import Request
@@ -15,6 +16,12 @@ _BOOKKEEPING = (
     "argocd.argoproj.io/hydrate",
     "notified.notifications.argoproj.io",
 )
+_CONTROL_PLANE = re.compile(r"system:(kube-controller-manager|serviceaccount:kube-system:[a-z-]+-controller)")
+
+
+def is_argocd(user: str) -> bool:
+    """It is `argocd-application-controller`, perhaps with a prefix, or from afar `argocd-manager`."""
+    return "argocd" in user
 
 
 def is_controllers_copy(resource: Resource, user: str) -> bool:
@@ -22,10 +29,13 @@ def is_controllers_copy(resource: Resource, user: str) -> bool:
 
     An ApplicationSet's Applications have an owner and a controller, and are judged all the same.
     """
-    owned, copied = has_controller(resource), has_copied_id(resource)
-    if not (owned or copied) or resource.group_kind in SPEC_PATHS:
+    if resource.group_kind in SPEC_PATHS:
         return False
-    return (owned and copied) or (user.startswith("system:") and "argocd" not in user)
+    owned, copied = has_controller(resource), has_copied_id(resource)
+    if not (owned or copied):
+        # A StatefulSet's claims have neither sign, but Kubernetes' own controllers author nothing.
+        return _CONTROL_PLANE.fullmatch(user) is not None and not is_argocd(user)
+    return (owned and copied) or (user.startswith("system:") and not is_argocd(user))
 
 
 def is_housekeeping(request: Request, resource: Resource) -> bool:

@@ -13,6 +13,7 @@ from wavegate.model.fields import as_list, dig
 from wavegate.model.plan import Slot
 from wavegate.model.ref import Ref
 from wavegate.model.schedule import ordinary
+from wavegate.model.sync_options import FORCE
 from wavegate.policy.context import Context
 
 Sources = list[dict[str, Any]]
@@ -34,9 +35,10 @@ class Target(NamedTuple):
 
 
 def _without_empty(node: Any) -> Any:
-    """Argo CD's own copies of a source leave out empty fields."""
+    """Argo CD's own copies of a source leave out empty fields. Among Helm values, `false` is a value."""
     if isinstance(node, dict):
-        return {key: value for key, item in node.items() if (value := _without_empty(item))}
+        kept = ((key, item if key == "valuesObject" else _without_empty(item)) for key, item in node.items())
+        return {key: value for key, value in kept if value}
     return [_without_empty(item) for item in node] if isinstance(node, list) else node
 
 
@@ -76,10 +78,25 @@ class Listed(_Part):
     requires_pruning: bool = False
 
 
+class Method(_Part):
+    force: bool = False
+
+
+class Strategy(_Part):
+    apply: Method | None = None
+    hook: Method | None = None
+
+
 class Sync(Revisions):
+    sync_strategy: Strategy | None = None
     manifests: list[str] | None = None
     resources: list[Listed] | None = None
     sync_options: list[str] | None = None
+    dry_run: bool = False
+
+    @property
+    def runs_hooks(self) -> bool:
+        return not self.resources and (self.sync_strategy is None or self.sync_strategy.apply is None)
 
 
 class Retry(_Part):
@@ -101,6 +118,7 @@ class OperationState(_Part):
     phase: str = ""
     message: str = ""
     retry_count: int = 0
+    operation: Operation | None = None
     sync_result: SyncResult | None = None
 
 
@@ -117,6 +135,14 @@ class Status(_Part):
     resources: list[Listed] | None = None
     history: list[Revisions] | None = None
     operation_state: OperationState | None = None
+
+    def whole_result(self) -> SyncResult | None:
+        """The result of the latest operation, if that succeeded and was of everything, hooks included."""
+        state = self.operation_state
+        sync = state.operation.sync if state and state.operation else None
+        if state is None or sync is None or state.phase != "Succeeded":
+            return None
+        return state.sync_result if sync.runs_hooks and not sync.dry_run else None
 
 
 class Metadata(_Part):
@@ -159,7 +185,9 @@ class Application(_Part):
 
     def sync_options(self) -> list[str]:
         if self.sync:
-            return self.sync.sync_options or []
+            strategy = self.sync.sync_strategy
+            method = (strategy.apply or strategy.hook) if strategy else None
+            return [*(self.sync.sync_options or ()), *([FORCE] if method and method.force else ())]
         return [
             item for item in as_list(dig(self.spec, "syncPolicy", "syncOptions")) if isinstance(item, str)
         ]

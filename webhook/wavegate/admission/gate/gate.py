@@ -12,6 +12,7 @@ from wavegate.admission.gate import operation
 from wavegate.admission.gate.operation import Hole
 from wavegate.admission.gate.previous import previous_resources
 from wavegate.admission.messages import one_line, respond
+from wavegate.admission.precedent import late_but_deployed
 from wavegate.admission.records import ApplicationRef, Decision, Recorder
 from wavegate.admission.wire import Request, Response
 from wavegate.argocd.client import ArgoError
@@ -21,6 +22,7 @@ from wavegate.policy.context import Context
 from wavegate.policy.policy import PolicySet
 from wavegate.policy.store import PolicyStore
 from wavegate.sources.application import Application, Sync, Target, read_application
+from wavegate.sources.application_state import Running
 from wavegate.sources.deployed import Deployed, case_of, parse_manifests
 
 log = logging.getLogger(__name__)
@@ -79,10 +81,13 @@ class SyncGate:
             return _skipped(request, verdict)
         return self._answer(request, application, verdict)
 
-    async def passed(self, application: Application) -> bool:
+    async def passed(self, application: Application, running: Running) -> bool:
         """Whether the running sync passes the gate. If another replica was asked, we judge it again."""
         if (sync := application.sync) is None:
             return False
+        if running.target:
+            # A retry may have moved on to a commit that the gate was never asked about.
+            sync = msgspec.structs.replace(sync, revisions=list(running.target.revisions))
         if _identity(application, sync) in self._passed:
             return True
         try:
@@ -111,7 +116,7 @@ class SyncGate:
             if verdict.refuses and stored:
                 previous = await previous_resources(self._deployed, stored)
                 verdict = await asyncio.to_thread(judging.verdict, resources, previous)
-        if exact and not sync.manifests and not sync.resources and not verdict.refuses:
+        if exact and not sync.manifests and sync.runs_hooks and not verdict.refuses:
             self._passed[_identity(application, sync)] = None
             if len(self._passed) > _REMEMBERED:
                 del self._passed[next(iter(self._passed))]
@@ -147,13 +152,16 @@ class _Judging:
 
     def verdict(self, resources: list[Resource], previous: Sequence[Resource] = ()) -> Verdict:
         case = case_of(self._application, resources, self._context)
-        applied = operation.selected(list(case.resources), self._sync)
-        return evaluate(self._policies, case._replace(resources=applied), lambda: self._faults(previous))
+        applied = operation.selected(case.resources, self._sync)
+        return evaluate(
+            self._policies, case._replace(resources=applied), lambda: self._known(applied, previous)
+        )
 
-    def _faults(self, resources: Sequence[Resource]) -> Known:
-        as_written = [self._policies.without_default_wave(item, self._context) for item in resources]
-        return faults(
-            self._policies, Case.of(as_written, self._context, options=self._application.sync_options())
+    def _known(self, applied: Sequence[Resource], previous: Sequence[Resource]) -> Known:
+        as_written = [self._policies.without_default_wave(item, self._context) for item in previous]
+        before = Case.of(as_written, self._context, options=self._application.sync_options())
+        return faults(self._policies, before) | late_but_deployed(
+            self._policies, applied, before.plan, before.context
         )
 
 

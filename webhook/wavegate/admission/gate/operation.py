@@ -1,6 +1,7 @@
 """Which writes start a sync, and whether Argo CD's API can show exactly what that sync will apply."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 
 from wavegate.admission.wire import Request
@@ -84,16 +85,17 @@ def are_exact(application: Application, sync: Sync) -> bool:
     )
 
 
-def selected(resources: list[Resource], sync: Sync) -> list[Resource]:
-    """What a selective sync applies, which is never a hook. Otherwise, everything."""
+def selected(resources: Sequence[Resource], sync: Sync) -> Sequence[Resource]:
+    """What the sync applies: a selective one, or one with the `apply` strategy, leaves objects out."""
+    if not sync.runs_hooks:
+        resources = [resource for resource in resources if not resource.schedule.hook]
     if not sync.resources:
         return resources
     wanted = {(item.group, item.kind, item.name, item.namespace) for item in sync.resources}
     return [
         resource
         for resource in resources
-        if not resource.schedule.hook
-        and any((*_identity(resource), namespace) in wanted for namespace in ("", resource.ref.namespace))
+        if any((*_identity(resource), namespace) in wanted for namespace in ("", resource.ref.namespace))
     ]
 
 

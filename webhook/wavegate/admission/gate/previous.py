@@ -8,19 +8,21 @@ from wavegate.argocd.client import ArgoError
 from wavegate.model.application import sources_of
 from wavegate.model.resource import Resource
 from wavegate.model.schedule import Phase
-from wavegate.sources.application import Application, Listed, Target
+from wavegate.sources.application import Application, Listed, SyncResult, Target
 from wavegate.sources.deployed import Deployed
 
 
 async def previous_resources(deployed: Deployed, stored: Application) -> list[Resource]:
     """The manifests of the last successful sync, or the nearest thing to them. Raises ArgoError."""
-    status = stored.status
-    if not status.history:
+    result = stored.status.whole_result()
+    # With `revisionHistoryLimit: 0` there is never a history.
+    last = stored.status.history[-1] if stored.status.history else result
+    if last is None:
         # It may be taking over objects that are already there.
-        adopts = any(item.status == "Synced" for item in status.resources or ())
-        return await deployed.live(stored) if adopts else []
+        with suppress(ArgoError):
+            return await deployed.live(stored)
+        return []
 
-    last = status.history[-1]
     rendered: list[Resource] = []
     # A force-push may have taken the commit away, and new parameters may not suit it.
     with suppress(ArgoError):
@@ -31,28 +33,29 @@ async def previous_resources(deployed: Deployed, stored: Application) -> list[Re
     # The API renders with today's parameters, so a fault that they bring would pass for an old one. The
     # rendering is trusted only for hooks that leave no live object to look at.
     live = await deployed.live(stored)
-    present, ran = {resource.ref for resource in live}, _last_applied(stored)
+    present = {resource.ref for resource in live}
+    ran = _applied_in(result) if result and result.target() == last.target() else None
     return live + [item for item in rendered if item.ref not in present and _left_no_trace(item, ran)]
 
 
-def _last_applied(stored: Application) -> list[Listed]:
-    state = stored.status.operation_state
-    if state is None or state.sync_result is None:
-        return []
+def _applied_in(result: SyncResult) -> list[Listed] | None:
     try:
-        return msgspec.json.decode(state.sync_result.resources, type=list[Listed] | None) or []
+        return msgspec.json.decode(result.resources, type=list[Listed] | None)
     except msgspec.DecodeError:
-        return []
+        return None
 
 
-def _left_no_trace(resource: Resource, ran: list[Listed]) -> bool:
-    """Whether it is a hook that ran and was deleted, or an object that no successful sync applies."""
+def _left_no_trace(resource: Resource, ran: list[Listed] | None) -> bool:
+    """Whether it is a hook that ran and was deleted, or one that no successful sync applies.
+
+    `ran` is None once a later operation has taken the place of that sync's result.
+    """
     ref, schedule = resource.ref, resource.schedule
+    if not schedule.hook or ran is None:
+        return schedule.hook or schedule.skipped
     has_run = any(
         item.kind == ref.kind
         and (item.name.startswith(ref.name) if resource.has_generated_name else item.name == ref.name)
         for item in ran
     )
-    if schedule.step is None or schedule.step.phase > Phase.PostSync:
-        return not has_run
-    return schedule.hook and (has_run or not ran)
+    return has_run == (schedule.step is not None and schedule.step.phase <= Phase.PostSync)
