@@ -111,6 +111,15 @@ def test_a_claim_follows_the_pod_that_a_dependency_puts_first(fixed):
     assert fixed(ON_FIRST_USE + claim() + second + deployment("first", mounts="data")) == {"second": 1}
 
 
+def test_a_claim_joins_the_custom_resource_that_names_it(fixed):
+    database = document("example.com/v1", "Database", "db", 2, spec={"claim": "data"})
+    assert fixed(ON_FIRST_USE + claim(1) + database + config_map("last", 9)) == {
+        "data": 2,
+        "db": 2,
+        "last": 9,
+    }
+
+
 def test_a_claim_that_no_pod_mounts_stays_in_the_last_wave(fixed):
     waves = fixed(ON_FIRST_USE + claim() + chain(2))
     assert waves.get("data", 0) == waves.get("step1", 0) > waves.get("step0", 0)

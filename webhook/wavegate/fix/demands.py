@@ -10,6 +10,7 @@ from wavegate.model.annotations import SYNC_WAVE, atoi
 from wavegate.model.dependencies.claims import is_awaited_unmounted, mounts
 from wavegate.model.dependencies.graph import Graph
 from wavegate.model.dependencies.link import Link
+from wavegate.model.fields import strings_in
 from wavegate.model.finding import Action
 from wavegate.model.kinds import CLAIM, POD_TEMPLATES, is_built_in
 from wavegate.model.resource import Resource
@@ -32,7 +33,6 @@ class Demands:
         self.items = [self._item(resource, resource in held) for resource in self.resources]
         # Until its author says which wave is meant, nothing can be placed before or after such an object.
         self._index = {item: index for index, item in enumerate(self.resources) if not _is_unreadable(item)}
-
         self.idle = {
             resource: self._item(resource, resource in held)
             for resource in self._plan.resources
@@ -92,11 +92,19 @@ class Demands:
         is_stalling = is_awaited_unmounted(claim, graph)
         if edges and (is_stalling or any(link.same_step or link.late for link in pods)):
             yield min(edges, key=lambda edge: waves[edge.first])
+        elif is_stalling and (owner := self._first_to_name(claim)):
+            # Its operator starts the Pod, so neither is of use before the other.
+            yield from filter(None, (self._edge(owner, claim, why), self._edge(claim, owner, why)))
         elif is_stalling and self._whole and self._can_go_last(claim):
             # Argo CD does not wait for the last wave, unless that holds a hook.
             for other in self._index:
                 if other is not claim and (edge := self._edge(other, claim, why)):
                     yield edge._replace(gap=Gap.EVERYWHERE if other.schedule.hook else Gap.NOWHERE)
+
+    def _first_to_name(self, claim: Resource) -> Resource | None:
+        custom = (resource for resource in self.resources if not is_built_in(resource.ref.group))
+        naming = (resource for resource in custom if claim.ref.name in strings_in(resource.get("spec")))
+        return min(naming, key=lambda resource: resource.schedule.step or (), default=None)
 
     def _can_go_last(self, claim: Resource) -> bool:
         phases = (resource.schedule.phases for resource in self.resources)

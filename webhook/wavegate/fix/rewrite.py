@@ -18,7 +18,7 @@ from wavegate.yamlio import Document
 
 Edits = Table[Manifest, Sequence[Change]]
 
-SHARED_TEXT = "an anchor or a merge key shares this text with another place; edit it by hand"
+SHARED_TEXT = "this text cannot be changed alone, as when an anchor shares it; edit it by hand"
 
 # `cat` leaves the marks of joined files at the start of a line. The reader drops them; they are kept here.
 _INNER_MARK = re.compile("(?<=\n)\ufeff")
