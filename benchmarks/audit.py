@@ -7,10 +7,6 @@ the statuses are written as it would write them. The API server shares the machi
 
 import argparse
 import json
-import os
-import platform
-import socket
-import ssl
 import statistics
 import subprocess
 import sys
@@ -18,10 +14,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPSConnection
+from functools import partial
+from itertools import repeat, takewhile
 from pathlib import Path
 
-from tests.lab import ControlPlane, Server, Tools, manifests, until
+from benchmarks import load
+from benchmarks.cluster import control_plane
+from benchmarks.machine import describe, peak_mib, row, table
+from benchmarks.servers import Target
+from tests.lab import ControlPlane, Server, manifests, until
 from tests.lab.manifests import WAVE, Manifest
 from wavegate.model.kinds import plural
 
@@ -88,13 +89,12 @@ def deploy(cluster: ControlPlane, number: int) -> None:
 def time_command(cluster: ControlPlane, applications: int) -> tuple[float, float]:
     """Seconds and peak MiB of `wavegate audit`, which must have judged everything."""
     command = [sys.executable, "-m", "wavegate", "audit", "--output=json", "--policy=baseline"]
-    started, peak = time.perf_counter(), 0
+    started, peak = time.perf_counter(), 0.0
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(command, env=cluster.env, stdout=output) as process:
             # wait4 would report this process's own size, which a child has from its fork to its exec.
             while process.poll() is None:
-                status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
-                peak = int(status[0]) if status else peak
+                peak = max(peak, peak_mib(process.pid))
                 time.sleep(0.01)
         seconds = time.perf_counter() - started
         output.seek(0)
@@ -103,33 +103,7 @@ def time_command(cluster: ControlPlane, applications: int) -> tuple[float, float
     expected = {"objects": applications * (PER_APPLICATION + 1), "denials": faults, "warnings": 0}
     if summary != expected:
         sys.exit(f"expected {expected}, got {summary}")
-    return seconds, peak / 2**10
-
-
-class Caller:
-    """Sends a Deployment's review at a steady rate, over one connection as the API server does."""
-
-    def __init__(self, server: Server) -> None:
-        deployment = next(body for body in objects_of(1) if body["kind"] == "Deployment")
-        self._review = json.dumps(manifests.review(deployment)).encode()
-        trust = ssl.create_default_context(cafile=server.ca_file)
-        self._connection = HTTPSConnection(server.url.removeprefix("https://"), context=trust)
-        self._connection.connect()
-        self._connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-
-    def latencies(self, seconds: float) -> list[float]:
-        """In milliseconds."""
-        samples, ends = [], time.perf_counter() + seconds
-        while (started := time.perf_counter()) < ends:
-            self._connection.request(
-                "POST", "/validate/objects", self._review, {"Content-Type": "application/json"}
-            )
-            answer = self._connection.getresponse().read()
-            samples.append((time.perf_counter() - started) * 1000)
-            if not json.loads(answer)["response"]["allowed"]:
-                sys.exit(f"the review was denied: {answer!r}")
-            time.sleep(1 / REVIEWS_PER_SECOND)
-        return samples
+    return seconds, peak
 
 
 def time_reviews(cluster: ControlPlane, rounds: int) -> None:
@@ -143,23 +117,24 @@ def time_reviews(cluster: ControlPlane, rounds: int) -> None:
             return server.output.count('"audited"')
 
         until(audits, "the first audit", 300)
-        caller = Caller(server)
+        deployment = next(body for body in objects_of(1) if body["kind"] == "Deployment")
+        reviews = repeat(json.dumps(manifests.review(deployment)).encode())
+        latencies = partial(load.steadily, Target.of(server), per_second=REVIEWS_PER_SECOND)
         for number in range(rounds):
-            samples["idle"] += caller.latencies(5)
+            samples["idle"] += latencies(reviews, seconds=5)
             policy = manifests.wave_policy(f"round-{number}")
             cluster.api("POST", "/apis/wavegate.io/v1alpha1/wavepolicies", policy).raise_for_status()
             until(lambda: children_of(server.process.pid), "the change of policy to start an audit")
-            while children_of(server.process.pid):
-                samples["auditing"] += caller.latencies(0.1)
+            meanwhile = takewhile(lambda _: children_of(server.process.pid), reviews)
+            samples["auditing"] += latencies(meanwhile, seconds=300)
             until(lambda number=number: audits() == number + 2, "the audit to succeed")
             durations.append(server.metric("wavegate_audit_duration_seconds"))
         objects = server.metric("wavegate_audit_objects")
 
-    print(f"\nBackground audit: {objects:,.0f} objects in {statistics.median(durations):.1f} s\n")
-    print("| Server | Reviews | p50 ms | p99 ms |\n| --- | --: | --: | --: |")
-    for state, latencies in samples.items():
-        percentiles = statistics.quantiles(latencies, n=100)
-        print(f"| {state} | {len(latencies):,} | {percentiles[49]:.2f} | {percentiles[98]:.2f} |")
+    print(f"\nBackground audit: {objects:,.0f} objects in {statistics.median(durations):.1f} s")
+    table("Server", "Reviews", "p50 ms", "p99 ms")
+    for state, each in samples.items():
+        row(state, f"{len(each):,}", *(f"{cut:.2f}" for cut in load.percentiles(each)))
 
 
 def children_of(pid: int) -> list[str]:
@@ -174,23 +149,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5, help="how many background audits to time reviews in")
     options = parser.parse_args()
 
-    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ControlPlane.running(Path(folder), Tools.install(), bare=True) as cluster,
-        ThreadPoolExecutor(8) as pool,
-    ):
-        cluster.define(manifests.crd("Application", "argoproj.io"))
-        cluster.define_wave_policies()
-        cluster.namespace("argocd")
-        print("| Objects | Seconds | Peak MiB |\n| --: | --: | --: |")
+    describe()
+    with control_plane() as cluster, ThreadPoolExecutor(8) as pool:
+        table("Objects", "Seconds", "Peak MiB")
         deployed = 0
         for objects in sorted(options.objects):
             wanted = objects // PER_APPLICATION
             list(pool.map(lambda number: deploy(cluster, number), range(deployed, wanted)))
             deployed = wanted
             seconds, memory = time_command(cluster, deployed)
-            print(f"| {objects:,} | {seconds:.1f} | {memory:.0f} |", flush=True)
+            row(f"{objects:,}", f"{seconds:.1f}", f"{memory:.0f}")
         time_reviews(cluster, options.rounds)
 
 

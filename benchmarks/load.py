@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from http.client import HTTPSConnection
+from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
@@ -63,7 +64,7 @@ def steadily(target: Target, reviews: Iterator[bytes], per_second: int, seconds:
         connection.connect()
         connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         started = time.perf_counter()
-        for number, review in zip(range(int(per_second * seconds)), reviews, strict=False):
+        for number, review in enumerate(islice(reviews, int(per_second * seconds))):
             due = started + number / per_second
             time.sleep(max(0, due - time.perf_counter()))
             connection.request(

@@ -36,6 +36,8 @@ def time_churn(cluster: ControlPlane, applications: int, rounds: int) -> None:
     """Calm and churn alternate, so that whatever else the machine does falls on both."""
     calm, churned = [], []
     with servers.wavegate(cluster) as server:
+        give_way(cluster.etcd.pid)
+        give_way(cluster.apiserver.pid)
         measure = partial(load.steadily, Target.of(server), DEPLOYMENT.stream(), STEADY_RATE, seconds=5)
         for number in range(rounds):
             calm += measure()
@@ -58,8 +60,6 @@ def main() -> None:
     describe()
     with on_core(LOAD_CORE), control_plane() as cluster:
         grow(cluster, options.applications, options.rounds)
-        give_way(cluster.etcd.pid)
-        give_way(cluster.apiserver.pid)
         time_churn(cluster, max(options.applications), options.rounds)
 
 
