@@ -11,7 +11,7 @@ MAX_BODY_BYTES = 8 * 2**20
 """A review holds up to two objects of 3 MiB."""
 
 _SMALL_BYTES = 2**16
-_SHARE_BYTES = 2**19
+_SHARE_BYTES = 2**17
 _SLOWEST_BYTES_A_SECOND = 2**17
 
 

@@ -33,17 +33,16 @@ _TIMEOUT = re.compile(rb"(?:^|&)timeout=([0-9]{1,4}(?:\.[0-9]{1,9})?)(m?s)(?:&|$
 
 
 def webhook_app(reviewer: Reviewer) -> Starlette:
-    bodies = Bodies()
-    reviews: dict[str, Review] = {
-        "/validate/objects": reviewer.validate_object,
-        "/validate": reviewer.validate,
-        "/mutate": reviewer.mutate,
-        "/validate/sync": reviewer.validate_sync,
+    # Syncs wait for Argo CD to render them, and must not keep objects waiting meanwhile.
+    objects, syncs = Bodies(), Bodies()
+    routes: dict[str, tuple[Review, Bodies]] = {
+        "/validate/objects": (reviewer.validate_object, objects),
+        "/validate": (reviewer.validate, objects),
+        "/mutate": (reviewer.mutate, objects),
+        "/validate/sync": (reviewer.validate_sync, syncs),
     }
     return Starlette(
-        routes=[
-            Route(path, _endpoint(path, review, bodies), methods=["POST"]) for path, review in reviews.items()
-        ]
+        routes=[Route(path, _endpoint(path, *route), methods=["POST"]) for path, route in routes.items()]
     )
 
 
