@@ -1,7 +1,7 @@
 """Running one audit in a child process.
 
 On the server's event loop, or in a thread under the same lock, judging a large application would hold up
-reviews. A child runs at a lower priority, and gives back all of its memory when it ends.
+reviews. A child runs at the lowest priority, and gives back all of its memory when it ends.
 """
 
 import asyncio
@@ -17,8 +17,7 @@ from wavegate.audit.connection import Connection
 from wavegate.audit.scope import Scope
 from wavegate.policy.policy import PolicySet
 
-# Reviews come first, but a busy server must not starve the audit.
-_NICENESS = 5
+_LOWEST_PRIORITY = 19
 
 
 class AuditError(Exception):
@@ -50,7 +49,7 @@ class Job(NamedTuple):
             raise AuditError(f"cannot start its process: {error}") from error
         # From here, so that it holds while the child is still importing.
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + _NICENESS)
+            os.setpriority(os.PRIO_PROCESS, child.pid, _LOWEST_PRIORITY)
         try:
             answer, _ = await child.communicate(pickle.dumps(self))
         except asyncio.CancelledError:
