@@ -3,12 +3,15 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 from starlette.requests import ClientDisconnect, Request
 
 MAX_BODY_BYTES = 8 * 2**20
 """A review holds up to two objects of 3 MiB."""
+
+ARRIVED = "arrived"
+"""In a request's `state` once the connection has read all of its body."""
 
 _SMALL_BYTES = 2**16
 _SHARE_BYTES = 2**17
@@ -41,12 +44,17 @@ class Bodies:
         self._shares = asyncio.Semaphore(MAX_BODY_BYTES // _SHARE_BYTES)
         self._collecting_shares = asyncio.Lock()
 
-    @asynccontextmanager
-    async def read(self, request: Request, deadline: float) -> AsyncIterator[bytes]:
+    def read(self, request: Request, deadline: float) -> AbstractAsyncContextManager[bytes]:
         """Raises RefusalError, or Starlette's ClientDisconnect."""
         declared = int(request.headers.get("content-length", MAX_BODY_BYTES))
         if declared > MAX_BODY_BYTES:
             raise _too_large()
+        if declared <= _SMALL_BYTES and ARRIVED in request.scope.get("state", ()):
+            return _AtHand(request)
+        return self._wait_for(request, declared, deadline)
+
+    @asynccontextmanager
+    async def _wait_for(self, request: Request, declared: int, deadline: float) -> AsyncIterator[bytes]:
         if declared <= _SMALL_BYTES:
             try:
                 async with asyncio.timeout_at(deadline):
@@ -108,6 +116,23 @@ class Bodies:
                     await held.enter_async_context(self._shares)
         except TimeoutError:
             raise _too_busy() from None
+
+
+class _AtHand:
+    """A small body that came with its head, as most do. It needs no timer and holds nothing."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+
+    async def __aenter__(self) -> bytes:
+        message = await self._request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body: bytes = message["body"]
+        return body
+
+    async def __aexit__(self, *_: object) -> None:
+        pass
 
 
 async def _append(body: bytearray, request: Request) -> tuple[int, bool]:

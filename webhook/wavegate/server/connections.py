@@ -7,6 +7,8 @@ from typing import cast
 from prometheus_client import Counter
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from wavegate.server.bodies import ARRIVED
+
 DROPPED = Counter("wavegate_connections_dropped", "Connections cut for passing a limit.", ["reason"])
 
 MAX_CONNECTIONS = 640
@@ -43,6 +45,10 @@ class Connection(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        self.scope["state"][ARRIVED] = True
 
     def on_response_complete(self) -> None:
         self._head_bytes = 0
