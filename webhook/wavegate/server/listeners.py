@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
-from starlette.applications import Starlette
+from starlette.types import ASGIApp
 
 from wavegate.server.connections import Connection
 from wavegate.server.settings import StartupError
@@ -23,7 +23,7 @@ class Listener(uvicorn.Server):
     """Binds at once, so that a port in use is an error before anything else has started."""
 
     def __init__(
-        self, app: Starlette, host: str, port: int, tls: ssl.SSLContext | None = None, drain_seconds: int = 0
+        self, app: ASGIApp, host: str, port: int, tls: ssl.SSLContext | None = None, drain_seconds: int = 0
     ) -> None:
         secure: dict[str, Any] = {"ssl_context_factory": lambda *_: tls} if tls else {}
         super().__init__(

@@ -4,14 +4,13 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable, Callable
 from functools import lru_cache
 
 from prometheus_client import Counter, Histogram
-from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
 
 from wavegate.admission import wire
 from wavegate.admission.effort import OutOfTimeError
@@ -28,11 +27,13 @@ DURATION = Histogram(
     buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10),
 )
 
+_RESULTS = ("allowed", "denied", "refused", "error")
 _DEFAULT_TIMEOUT, _LONGEST_TIMEOUT = 10, 30  # As in a webhook configuration.
 _TIMEOUT = re.compile(rb"(?:^|&)timeout=([0-9]{1,4}(?:\.[0-9]{1,9})?)(m?s)(?:&|$)")
 
 
-def webhook_app(reviewer: Reviewer) -> Starlette:
+def webhook_app(reviewer: Reviewer) -> Router:
+    """Without the middleware of a whole Starlette application: an endpoint answers its own errors."""
     # Syncs wait for Argo CD to render them, and must not keep objects waiting meanwhile.
     objects, syncs = Bodies(), Bodies()
     routes: dict[str, tuple[Review, Bodies]] = {
@@ -41,9 +42,7 @@ def webhook_app(reviewer: Reviewer) -> Starlette:
         "/mutate": (reviewer.mutate, objects),
         "/validate/sync": (reviewer.validate_sync, syncs),
     }
-    return Starlette(
-        routes=[Route(path, _endpoint(path, *route), methods=["POST"]) for path, route in routes.items()]
-    )
+    return Router([Route(path, _Endpoint(path, *route), methods=["POST"]) for path, route in routes.items()])
 
 
 @lru_cache(maxsize=32)
@@ -55,38 +54,44 @@ def _time_allowed(query: bytes) -> float:
     return seconds - min(0.3 * seconds, 1.0)
 
 
-def _endpoint(route: str, review: Review, bodies: Bodies) -> Callable[[Request], Awaitable[Response]]:
-    duration = DURATION.labels(route)
-    counts = {result: REVIEWS.labels(route, result) for result in ("allowed", "denied", "refused", "error")}
+class _Endpoint:
+    def __init__(self, route: str, review: Review, bodies: Bodies) -> None:
+        self._route = route
+        self._review = review
+        self._bodies = bodies
+        self._duration = DURATION.labels(route)
+        self._counts = {result: REVIEWS.labels(route, result) for result in _RESULTS}
 
-    def refuse(status: int, error: Exception) -> Response:
-        counts["refused"].inc()
-        log.info("a request was refused", extra={"route": route, "status": status, "error": str(error)})
-        # Closing on a client that is still sending would reset the connection before it reads why.
-        return PlainTextResponse(f"{error}\n", status, {"Connection": "close"} if status == 408 else None)
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = await self._respond(Request(scope, receive))
+        await response(scope, receive, send)
 
-    async def endpoint(request: Request) -> Response:
+    async def _respond(self, request: Request) -> Response:
         started = time.monotonic()
         deadline = asyncio.get_running_loop().time() + _time_allowed(request.scope["query_string"])
         try:
-            async with bodies.read(request, deadline) as body:
-                answer = await review(wire.read_review(body), deadline)
+            async with self._bodies.read(request, deadline) as body:
+                answer = await self._review(wire.read_review(body), deadline)
         except RefusalError as error:
-            return refuse(error.status, error)
+            return self._refuse(error.status, error)
         except wire.BadReviewError as error:
-            return refuse(400, error)
+            return self._refuse(400, error)
         except OutOfTimeError as error:
-            return refuse(503, error)
+            return self._refuse(503, error)
         except ClientDisconnect:
-            counts["refused"].inc()
+            self._counts["refused"].inc()
             return Response(status_code=400)
         except Exception:
             # The webhook's failure policy decides what becomes of the write.
-            counts["error"].inc()
-            log.exception("a review crashed", extra={"route": route})
+            self._counts["error"].inc()
+            log.exception("a review crashed", extra={"route": self._route})
             return PlainTextResponse("wavegate failed; its log has the cause\n", 500)
-        counts["allowed" if answer.allowed else "denied"].inc()
-        duration.observe(time.monotonic() - started)
+        self._counts["allowed" if answer.allowed else "denied"].inc()
+        self._duration.observe(time.monotonic() - started)
         return Response(wire.write_review(answer), media_type="application/json")
 
-    return endpoint
+    def _refuse(self, status: int, error: Exception) -> Response:
+        self._counts["refused"].inc()
+        log.info("a request was refused", extra={"route": self._route, "status": status, "error": str(error)})
+        # Closing on a client that is still sending would reset the connection before it reads why.
+        return PlainTextResponse(f"{error}\n", status, {"Connection": "close"} if status == 408 else None)
