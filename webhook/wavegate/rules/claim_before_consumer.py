@@ -43,12 +43,13 @@ def check(claim: Resource, graph: Graph, settings: Settings) -> Iterator[Violati
         fix = "move it to the last wave, or add a Sync hook Job in its wave that mounts it."
     else:
         fix = f"put it in the same step as {first.ref} ({first.schedule.step})."
+    may_be_bound = graph.plan.slots[claim.ref].exists and claim.get("status", "phase") != "Pending"
     reason = "its StorageClass binds on first use, so" if waits else "if its StorageClass binds on first use,"
     yield Violation(
         f"is awaited before any Pod mounts it; {reason} the sync would stall.",
         fix,
         path_of(SYNC_WAVE),
-        advisory=not waits or graph.plan.slots[claim.ref].exists,
+        advisory=not waits or may_be_bound,
     )
 
 
