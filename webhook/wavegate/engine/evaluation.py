@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -31,19 +32,30 @@ class _Fault(NamedTuple):
 
 def evaluate(policies: PolicySet, case: Case, known: Callable[[], Known] = dict) -> Verdict:
     """Judge a case. `known` gives the faults that are not new, and is called only if that matters."""
-    verdict = Verdict()
-    if found := _Search(case, verdict).run(policies):
-        ratchet = Ratchet(known)
+    return Trial(policies, case).verdict(known)
+
+
+class Trial:
+    """A case on which the rules have run, for a caller that looks up old faults only after a denial."""
+
+    def __init__(self, policies: PolicySet, case: Case) -> None:
+        self.case = case
+        self._notes = Verdict()
+        self._found = _Search(case, self._notes).run(policies)
+
+    def verdict(self, known: Callable[[], Known] = dict) -> Verdict:
+        if not self._found:
+            return self._notes
+        ratchet, outranked = Ratchet(known), []
         strictest: dict[Key, Finding] = {}
-        for fault in found:
-            finding = _decide(fault, case, ratchet)
+        for fault in self._found:
+            finding = _decide(fault, self.case, ratchet)
             rival = strictest.setdefault(fault.key, finding)
             if _severity(finding) > _severity(rival):
                 strictest[fault.key], finding, rival = finding, rival, finding
             if finding.policy != rival.policy:
-                verdict.outranked.append(finding)
-        verdict.findings = list(strictest.values())
-    return verdict
+                outranked.append(finding)
+        return replace(self._notes, findings=list(strictest.values()), outranked=outranked)
 
 
 def faults(policies: PolicySet, case: Case) -> dict[Key, int]:

@@ -16,7 +16,7 @@ from wavegate.admission.precedent import late_but_deployed
 from wavegate.admission.records import ApplicationRef, Decision, Recorder
 from wavegate.admission.wire import Request, Response
 from wavegate.argocd.client import ArgoError
-from wavegate.engine import Case, Known, Verdict, evaluate, faults
+from wavegate.engine import Case, Known, Trial, Verdict, faults
 from wavegate.model.resource import Resource
 from wavegate.policy.context import Context
 from wavegate.policy.policy import PolicySet
@@ -112,10 +112,11 @@ class SyncGate:
                 resources = await self._deployed.manifests(application, revisions, uncached=not exact)
             # In a thread, so that other reviews get their turn.
             judging = _Judging(self._policies.current, application, sync, application.context(self._here))
-            verdict = await asyncio.to_thread(judging.verdict, resources)
+            trial = await asyncio.to_thread(judging.trial, resources)
+            verdict = await asyncio.to_thread(judging.verdict, trial)
             if verdict.refuses and stored:
                 previous = await previous_resources(self._deployed, stored)
-                verdict = await asyncio.to_thread(judging.verdict, resources, previous)
+                verdict = await asyncio.to_thread(judging.verdict, trial, previous)
         if exact and not sync.manifests and sync.runs_hooks and not verdict.refuses:
             self._passed[_identity(application, sync)] = None
             if len(self._passed) > _REMEMBERED:
@@ -150,12 +151,12 @@ class _Judging:
         self._sync = sync
         self._context = context
 
-    def verdict(self, resources: list[Resource], previous: Sequence[Resource] = ()) -> Verdict:
+    def trial(self, resources: list[Resource]) -> Trial:
         case = case_of(self._application, resources, self._context)
-        applied = operation.selected(case.resources, self._sync)
-        return evaluate(
-            self._policies, case._replace(resources=applied), lambda: self._known(applied, previous)
-        )
+        return Trial(self._policies, case._replace(resources=operation.selected(case.resources, self._sync)))
+
+    def verdict(self, trial: Trial, previous: Sequence[Resource] = ()) -> Verdict:
+        return trial.verdict(lambda: self._known(trial.case.resources, previous))
 
     def _known(self, applied: Sequence[Resource], previous: Sequence[Resource]) -> Known:
         as_written = [self._policies.without_default_wave(item, self._context) for item in previous]
