@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import Field
 
@@ -23,12 +23,8 @@ class Pair(Section):
     needs: Pattern = Field(description="The objects that they wait for.")
 
 
-class Mention(NamedTuple):
-    """An object that another names in its spec."""
-
-    target: Ref
-    path: Path
-    row: Reference
+Mention = tuple[Ref, Path, Reference]
+"""An object that another names in its spec, where it does so, and the row that says so."""
 
 
 @dataclass(slots=True)
@@ -109,9 +105,9 @@ def _walk(node: _Node, fields: dict[str, Any], path: Path, namespace: str, found
                 if isinstance(item, dict):
                     _walk(child, item, (*path, key, index), namespace, found)
                 elif child.row and (target := _target(child.row, item, fields, namespace)):
-                    found.append(Mention(target, (*path, key, index), child.row))
+                    found.append((target, (*path, key, index), child.row))
         elif child.row and (target := _target(child.row, value, fields, namespace)):
-            found.append(Mention(target, (*path, key), child.row))
+            found.append((target, (*path, key), child.row))
 
 
 def _target(row: Reference, name: object, siblings: dict[str, Any], namespace: str) -> Ref | None:
