@@ -8,20 +8,21 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
-from http.client import HTTPSConnection
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from httptools import HttpResponseParser
+
 from benchmarks.machine import LOAD_CORE, cpu_seconds, on_core
 from benchmarks.samples import SERIAL, Sample
 from benchmarks.servers import Target
 
-CONNECTIONS = 8
+CONNECTIONS = 4
 FAULTY_EVERY = 1000
 STEADY_RATE = 1000
 
@@ -31,9 +32,13 @@ class Throughput(NamedTuple):
     cpu_microseconds: float
     """The server's, for one review."""
 
-    @classmethod
-    def median(cls, runs: Iterable["Throughput"]) -> "Throughput":
-        return cls(*map(statistics.median, zip(*runs, strict=True)))
+
+def in_turns(targets: Collection[Target], sample: Sample, rounds: int, seconds: int) -> list[Throughput]:
+    """The medians of each after a warm-up. They take turns, so that the machine's noise falls on all."""
+    for target in targets:
+        flat_out(target, sample, 1)
+    runs = [[flat_out(target, sample, seconds) for target in targets] for _ in range(rounds)]
+    return [Throughput(*map(statistics.median, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
 
 
 def flat_out(target: Target, sample: Sample, seconds: int) -> Throughput:
@@ -58,24 +63,47 @@ def steadily(target: Target, reviews: Iterator[bytes], per_second: int, seconds:
 
     A review that has to wait for the one before is timed from when it was due, so a stall counts in full.
     """
-    url, latencies = urlsplit(target.url), []
-    trust = ssl.create_default_context(cafile=target.ca_file)
-    with closing(HTTPSConnection(url.netloc, context=trust)) as connection:
-        connection.connect()
-        connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    latencies = []
+    with closing(_Connection(target)) as connection:
+        connection.post(next(reviews, b""))  # The first also waits for the end of the handshake.
         started = time.perf_counter()
         for number, review in enumerate(islice(reviews, int(per_second * seconds))):
             due = started + number / per_second
             time.sleep(max(0, due - time.perf_counter()))
-            connection.request(
-                "POST", f"{url.path}?{url.query}", review, {"Content-Type": "application/json"}
-            )
-            answer = connection.getresponse()
-            body = answer.read()
+            status, body = connection.post(review)
             latencies.append((time.perf_counter() - due) * 1000)
-            if answer.status != 200 or (target.judges and not json.loads(body)["response"]["allowed"]):
-                sys.exit(f"{target.url} did not allow a good review: {answer.status} {body!r}")
+            if status != 200 or (target.judges and not json.loads(body)["response"]["allowed"]):
+                sys.exit(f"{target.url} did not allow a good review: {status} {body!r}")
     return latencies
+
+
+class _Connection:
+    """http.client takes longer over a review than the server does."""
+
+    def __init__(self, target: Target) -> None:
+        url = urlsplit(target.url)
+        self._head = f"POST {url.path}?{url.query} HTTP/1.1\r\nHost: {url.netloc}\r\n".encode()
+        plain = socket.create_connection((url.hostname, url.port))
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        trust = ssl.create_default_context(cafile=target.ca_file)
+        self._socket = trust.wrap_socket(plain, server_hostname=url.hostname)
+        self._parser = HttpResponseParser(self)
+
+    def post(self, body: bytes) -> tuple[int, bytes]:
+        self._answer, self._complete = b"", False
+        self._socket.sendall(b"%bContent-Length: %d\r\n\r\n%b" % (self._head, len(body), body))
+        while not self._complete:
+            self._parser.feed_data(self._socket.recv(2**16) or sys.exit("the server hung up"))
+        return self._parser.get_status_code(), self._answer
+
+    def on_body(self, piece: bytes) -> None:
+        self._answer += piece
+
+    def on_message_complete(self) -> None:
+        self._complete = True
+
+    def close(self) -> None:
+        self._socket.close()
 
 
 def percentiles(latencies: list[float]) -> tuple[float, float]:

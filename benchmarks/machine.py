@@ -2,9 +2,10 @@
 
 import os
 import platform
+import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 _CORES = sorted(os.sched_getaffinity(0))
@@ -24,10 +25,25 @@ def on_core(core: int) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
-def give_way(pid: int) -> None:
-    """From now on it runs only while its core is otherwise idle, so that it cannot delay the load."""
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
+@contextmanager
+def awake() -> Iterator[None]:
+    """Keeps the cores from halting, as `idle=poll` does. A virtual one can take milliseconds to wake."""
+    spin = [sys.executable, "-c", "import os\nwhile True: os.sched_yield()"]
+    with ExitStack() as cleanup:
+        for core in (SERVER_CORE, LOAD_CORE):
+            spinner = cleanup.enter_context(subprocess.Popen(spin))
+            cleanup.callback(spinner.kill)
+            give_way(spinner.pid)
+            os.sched_setaffinity(spinner.pid, {core})
+        yield
+
+
+def give_way(*pids: int) -> None:
+    """From now on they run only on a core that is otherwise idle, so that they cannot delay the load."""
+    for pid in pids:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
+            os.sched_setaffinity(int(thread.name), _CORES)
 
 
 def cpu_seconds(pid: int) -> float:

@@ -4,21 +4,17 @@ import argparse
 
 from benchmarks import agreement, load, servers
 from benchmarks.cluster import add_applications, control_plane
-from benchmarks.load import STEADY_RATE, Throughput
-from benchmarks.machine import LOAD_CORE, describe, on_core, row, table
+from benchmarks.load import STEADY_RATE
+from benchmarks.machine import LOAD_CORE, awake, describe, give_way, on_core, row, table
 from benchmarks.samples import DEPLOYMENT, SAMPLES, SYNCING
 from benchmarks.servers import Target
 
 
 def compare(targets: dict[str, Target], rounds: int, seconds: int) -> None:
-    """The servers take turns, so that whatever else the machine does falls on each."""
     columns = [f"{name} {unit}" for unit in ("reviews/s", "µs") for name in targets]
     table("Review", *columns, "Throughput against OPA", "CPU against the floor")
     for sample in SAMPLES:
-        for target in targets.values():
-            load.flat_out(target, sample, 1)
-        runs = [[load.flat_out(each, sample, seconds) for each in targets.values()] for _ in range(rounds)]
-        ours, opa, floor = results = [Throughput.median(each) for each in zip(*runs, strict=True)]
+        ours, opa, floor = results = load.in_turns(targets.values(), sample, rounds, seconds)
         row(
             sample,
             *(f"{result.per_second:,.0f}" for result in results),
@@ -37,8 +33,8 @@ def time_steady_load(targets: dict[str, Target], seconds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
-    parser.add_argument("--seconds", type=int, default=3, help="the length of a round, for each server")
+    parser.add_argument("--rounds", type=int, default=5, help="the median of this many is shown")
+    parser.add_argument("--seconds", type=int, default=2, help="the length of a round, for each server")
     options = parser.parse_args()
 
     describe()
@@ -49,7 +45,9 @@ def main() -> None:
             agreement.require_plan(server)
             ours = Target.of(server)
             compare({"wavegate": ours, "OPA": opa, "floor": floor}, options.rounds, options.seconds)
-            time_steady_load({"wavegate": ours, "floor": floor}, options.rounds * options.seconds)
+            give_way(cluster.etcd.pid, cluster.apiserver.pid)
+            with awake():
+                time_steady_load({"wavegate": ours, "floor": floor}, options.rounds * options.seconds)
 
 
 if __name__ == "__main__":

@@ -80,8 +80,18 @@ def medians(cluster: ControlPlane, write: Write, count: int) -> list[float]:
     return [statistics.median(each) for each in samples.values()]
 
 
-def reviews(replica: Replica) -> int:
-    return int(replica.metric("wavegate_reviews_total", result="allowed"))
+def time_writes(cluster: ControlPlane, replica: Replica, count: int) -> None:
+    def total(part: str) -> float:
+        return replica.metric(f"wavegate_review_duration_seconds_{part}")
+
+    added = [f"{name} adds" for name in list(NAMESPACES)[1:]]
+    table("Write", "no webhook ms", *added, "Reviews", "Mean ms in wavegate")
+    for name, write in WRITES.items():
+        reviews, seconds = total("count"), total("sum")
+        plain, *checked = medians(cluster, write, count)
+        reviews, seconds = total("count") - reviews, total("sum") - seconds
+        inside = f"{seconds / reviews * 1000:.2f}" if reviews else ""
+        row(name, f"{plain:.2f}", *(f"{each - plain:.2f}" for each in checked), f"{reviews:.0f}", inside)
 
 
 def main() -> None:
@@ -103,21 +113,7 @@ def main() -> None:
             for name, namespace in list(NAMESPACES.items())[1:]:
                 refuses = partial(create_tracked, cluster, namespace, 0, OUT_OF_RANGE)
                 until(lambda refuses=refuses: "wave-range" in refuses().text, f"{name} to be in force")
-            table(
-                "Write",
-                "no webhook ms",
-                *(f"{name} adds" for name in list(NAMESPACES)[1:]),
-                "Sent to wavegate",
-            )
-            for name, write in WRITES.items():
-                before = reviews(replica)
-                plain, *checked = medians(cluster, write, count)
-                row(
-                    name,
-                    f"{plain:.2f}",
-                    *(f"{each - plain:.2f}" for each in checked),
-                    reviews(replica) - before,
-                )
+            time_writes(cluster, replica, count)
             if replica.metric("wavegate_plans_skipped_total"):
                 sys.exit("some reviews were judged without their plan")
 
