@@ -24,8 +24,6 @@ from benchmarks.samples import SYNCING
 from tests.lab import ControlPlane, Tools, manifests
 from tests.lab.manifests import Manifest
 
-_MOST_SECONDS_LATE = 0.5
-
 
 @contextmanager
 def control_plane() -> Iterator[ControlPlane]:
@@ -60,26 +58,27 @@ def add_applications(cluster: ControlPlane, numbers: range) -> None:
 
 
 @contextmanager
-def churning(cluster: ControlPlane, numbers: range, per_second: int) -> Iterator[None]:
-    """Starts syncs of new commits for as long as the block lasts, which changes every line of a status."""
+def churning(cluster: ControlPlane, numbers: range, per_second: int, rates: list[float]) -> Iterator[None]:
+    """Starts syncs of new commits during the block, which changes every line of a status.
+
+    The rate that was reached joins `rates`.
+    """
     fork = multiprocessing.get_context("fork")
-    stop = fork.Event()
+    stop, written, started = fork.Event(), fork.Value("i"), time.monotonic()
 
     def updates() -> Iterator[Manifest]:
-        started = time.monotonic()
-        for count, number in enumerate(cycle(random.sample(numbers, len(numbers)))):
-            early = started + count / per_second - time.monotonic()
-            if early < -_MOST_SECONDS_LATE:
-                sys.exit(f"this machine cannot write {per_second} Applications a second")
-            if stop.wait(max(0, early)):
+        for number in cycle(random.sample(numbers, len(numbers))):
+            if stop.wait(max(0, started + written.value / per_second - time.monotonic())):
                 return
             yield workload.application(f"app-{number}", syncing=True, generation=time.time_ns())
+            written.value += 1
 
     writer = fork.Process(target=store, args=(cluster, updates()))
     writer.start()
     give_way(writer.pid)
     try:
         yield
+        rates.append(written.value / (time.monotonic() - started))
     finally:
         stop.set()
         writer.join()

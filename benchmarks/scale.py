@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import statistics
 import time
 from collections import defaultdict
 
@@ -35,7 +36,7 @@ def grow(cluster: ControlPlane, floor: Target, sizes: list[int], rounds: int) ->
 def time_churn(cluster: ControlPlane, floor: Target, applications: int, rounds: int) -> None:
     """The floor watches nothing, so what it loses under churn is lost to the control plane on its cores."""
     samples: dict[tuple[str, str], list[float]] = defaultdict(list)
-    reviews = DEPLOYMENT.stream()
+    reviews, rates = DEPLOYMENT.stream(), []
     with servers.wavegate(cluster) as server, awake():
 
         def measure(state: str) -> None:
@@ -45,11 +46,12 @@ def time_churn(cluster: ControlPlane, floor: Target, applications: int, rounds: 
         give_way(cluster.etcd.pid, cluster.apiserver.pid)
         for number in range(rounds):
             measure("calm")
-            with churning(cluster, range(SYNCING, applications), CHURN_RATE):
-                measure(f"{CHURN_RATE} Application updates a second")
+            with churning(cluster, range(SYNCING, applications), CHURN_RATE, rates):
+                measure("churn")
             # The watch is in order, so a server that has this one has taken in all the churn.
             store(cluster, [workload.application(f"late-{number}", syncing=True)])
             agreement.require_plan(server, f"late-{number}")
+    print(f"\nChurn: {statistics.mean(rates):.0f} Application updates a second")
     table(f"{STEADY_RATE:,} Deployments a second, {applications:,} Applications", "p50 ms", "p99 ms")
     for case, latencies in samples.items():
         row(", ".join(case), *(f"{cut:.2f}" for cut in load.percentiles(latencies)))
