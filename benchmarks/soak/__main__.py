@@ -26,7 +26,7 @@ def run(scenario):
         started = time.monotonic()
         result = uvloop.run(scenario(server))
         seconds, peak, lines = time.monotonic() - started, memory(server, "VmHWM"), len(server.logs)
-        require(peak < MEMORY_LIMIT, f"a peak of {peak} MiB passes the chart's limit")
+        require(peak < MEMORY_LIMIT, f"a peak of {peak} MiB passes {MEMORY_LIMIT}")
         require("Traceback" not in server.output, f"the log has a traceback:\n{server.output[-2000:]}")
         require(lines < LOG_LINES_A_SECOND * (seconds + 10), f"{lines} log lines in {seconds:.0f} s")
     return f"{result}; peak {peak} MiB, {lines} log lines, {seconds:.0f} s"

@@ -4,9 +4,11 @@ import yaml
 
 from tests.lab.controlplane import CHART
 
-_VALUES = yaml.safe_load((CHART / "values.yaml").read_text())
+_RESOURCES = yaml.safe_load((CHART / "values.yaml").read_text())["resources"]
+_MIB = {bound: int(amounts["memory"].removesuffix("Mi")) for bound, amounts in _RESOURCES.items()}
 
-MEMORY_LIMIT = int(_VALUES["resources"]["limits"]["memory"].removesuffix("Mi"))
+MEMORY_LIMIT = _MIB["limits"] - _MIB["requests"]
+"""The scenarios have no cluster, so they may not use what the chart requests for one."""
 
 
 class SoakError(Exception):

@@ -126,12 +126,13 @@ opsPort: 8080
 extraArgs: []
 extraEnv: []
 
+# Enough for 5,000 Applications: see docs/performance.md. A CPU limit would make reviews wait behind audits.
 resources:
   requests:
     cpu: 100m
-    memory: 192Mi
+    memory: 256Mi
   limits:
-    memory: 512Mi
+    memory: 768Mi
 
 podAnnotations: {}
 podLabels: {}
