@@ -125,7 +125,7 @@ def fetch_deployed(name: str, *, url: str, token_file: Path, ca_file: Path | Non
         async with ArgoClient(url, token_file, ca_file) as client:
             deployed = Deployed(client)
             application = await deployed.application(name)
-            resources = await deployed.manifests(application)
+            resources = await deployed.manifests(application, uncached=True)
             return case_of(application, resources, Context.of_application(name, application.spec))
 
     return asyncio.run(fetch())
