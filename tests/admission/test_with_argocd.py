@@ -207,28 +207,28 @@ def test_a_presync_job_may_read_a_deployed_config_map_that_the_same_commit_chang
 
 
 def test_audit_mode_admits_everything_unchanged_and_records_it(lab, tmp_path):
-    app = lab.argocd.application("audited-count")
+    app = lab.argocd.application("rehearsed-count")
     app.commit(
         *in_waves(1, 2, 3, 1000),
-        namespace("audited-new"),
+        namespace("rehearsed-new"),
         deployment("database", wave=1),
         deployment("web", wave=1, depends_on="Deployment/database"),
         config_map("fraction", wave="1.5"),
     )
     flags = ["--policy", policy_file(tmp_path), "--dry-run"]
-    with Server(*flags, cluster=lab.cluster) as server, server.registered("audited"):
+    with Server(*flags, cluster=lab.cluster) as server, server.registered("rehearsed"):
         assert app.sync().succeeded
-        stalling = lab.argocd.application("audited-stall")
+        stalling = lab.argocd.application("rehearsed-stall")
         stalling.commit(*STALLS)
         stalling.start_sync()
-        until(lambda: deployments(lab, "audited-stall"), "the Deployment to be admitted")
+        until(lambda: deployments(lab, "rehearsed-stall"), "the Deployment to be admitted")
         stalling.terminate()
 
         rules = {"wave-range", "wave-syntax", "wave-count", "same-wave-dependency", "dependency-order"}
         assert {line["rule"] for line in server.logs if line["message"] == "would be denied"} == rules
         assert all(server.metric("wavegate_findings_total", rule=rule, action="WouldDeny") for rule in rules)
         assert server.metric("wavegate_default_waves_total", result="would-inject") >= 1
-    assert WAVE not in lab.cluster.get("/api/v1/namespaces/audited-new")["metadata"]["annotations"]
+    assert WAVE not in lab.cluster.get("/api/v1/namespaces/rehearsed-new")["metadata"]["annotations"]
 
 
 def test_an_application_outside_argo_cds_namespace_is_planned_from_its_own_status(lab, server):
