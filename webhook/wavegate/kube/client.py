@@ -71,6 +71,8 @@ class Cluster:
     async def from_kubeconfig(cls, path: str | Path | None = None, context: str | None = None) -> Self:
         """Without a path, it follows kubectl: $KUBECONFIG, else ~/.kube/config."""
         location = str(path or os.environ.get("KUBECONFIG") or "~/.kube/config")
+        if not any(Path(file).expanduser().is_file() for file in location.split(os.pathsep)):
+            raise ConfigError(f"cannot use the kubeconfig {location}: no such file")
         configuration = client.Configuration()
         try:
             loader = await config.load_kube_config(location, context, configuration, persist_config=False)
