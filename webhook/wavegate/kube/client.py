@@ -71,7 +71,7 @@ class Cluster:
     async def from_kubeconfig(cls, path: str | Path | None = None, context: str | None = None) -> Self:
         """Without a path, it follows kubectl: $KUBECONFIG, else ~/.kube/config."""
         location = str(path or os.environ.get("KUBECONFIG") or "~/.kube/config")
-        if not any(Path(file).expanduser().is_file() for file in location.split(os.pathsep)):
+        if not _any_exists(location):
             raise ConfigError(f"cannot use the kubeconfig {location}: no such file")
         configuration = client.Configuration()
         try:
@@ -200,6 +200,10 @@ class Cluster:
             return ApiError(response.status, status.message, status.metadata.token)
         except msgspec.DecodeError:
             return ApiError(response.status, f"{response.status} {response.reason} for {response.url.path}")
+
+
+def _any_exists(kubeconfigs: str) -> bool:
+    return any(Path(file).expanduser().exists() for file in kubeconfigs.split(os.pathsep))
 
 
 async def _lines(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
