@@ -48,12 +48,7 @@ async def survey(
     results = Results(policies, outlines=outlines)
     await _Survey(cluster, scope, results, progress).run(deployed)
     results.report.applications.sort(key=lambda judged: (judged.name.startswith("("), judged.name))
-    for field in sorted(results.unevaluated):
-        hint = _HOW_TO_TELL.get(field, "only an Application in this cluster shows it")
-        results.report.notes.append(
-            f"a policy's {field} selector could not be evaluated for some objects, "
-            f"so it did not match them; {hint}"
-        )
+    results.report.notes += words.selector_notes(results.unevaluated, _HOW_TO_TELL, "in this cluster")
     return results
 
 

@@ -1,7 +1,7 @@
 """The sentences that several formats share, and the escaping that keeps a manifest's text inert."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from wavegate.model.finding import Action
 from wavegate.report.result import Entry, Gap, Report
@@ -53,7 +53,10 @@ def skipped(gaps: Sequence[Gap]) -> str:
     return f"Skipped {counted(len({gap.path for gap in gaps}), 'path')}: {reasons}."
 
 
-def selector_notes(fields: Iterable[str]) -> Iterator[str]:
+def selector_notes(
+    fields: Iterable[str], hints: Mapping[str, str] = _HOW_TO_TELL, where: str = "among the manifests"
+) -> Iterator[str]:
+    """`hints` say how to supply a field. Any other takes an Application, to be found `where`."""
     for field in sorted(fields):
-        hint = _HOW_TO_TELL.get(field, "only an Application among the manifests shows it")
+        hint = hints.get(field, f"only an Application {where} shows it")
         yield f"a policy's {field} selector could not be evaluated, so it did not match; {hint}"
