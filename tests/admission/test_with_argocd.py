@@ -224,7 +224,11 @@ def test_audit_mode_admits_everything_unchanged_and_records_it(lab, tmp_path):
         until(lambda: deployments(lab, "rehearsed-stall"), "the Deployment to be admitted")
         stalling.terminate()
 
+        misspelled = lab.cluster.apply(job("typo", hook="presync"), namespace="rehearsed-new")
+        assert "would be denied by hook-type" in misspelled.stderr
+
         rules = {"wave-range", "wave-syntax", "wave-count", "same-wave-dependency", "dependency-order"}
+        rules |= {"hook-type"}
         assert {line["rule"] for line in server.logs if line["message"] == "would be denied"} == rules
         assert all(server.metric("wavegate_findings_total", rule=rule, action="WouldDeny") for rule in rules)
         assert server.metric("wavegate_default_waves_total", result="would-inject") >= 1

@@ -208,3 +208,16 @@ def test_with_argo_cds_api_down_syncs_go_on_unless_the_gate_is_set_to_deny(lab, 
 
     assert server.metric("wavegate_gate_syncs_total", result="error") > errors
     assert lab.argocd.reader_token_file.read_text() not in server.output
+
+
+def test_in_audit_mode_the_sync_runs_and_its_application_gets_an_event(lab):
+    app = lab.argocd.application("gate-dry-run")
+    app.commit(*FAULTS["hook-type"])
+
+    def recorded():
+        events = lab.argocd.api("GET", f"/api/v1/applications/{app.name}/events").json().get("items") or []
+        return [event["message"] for event in events if event["reason"] == "WouldBeDenied"]
+
+    with gate(lab, app.name, "--dry-run"):
+        assert app.sync().succeeded
+        assert "Job/migrate would be denied by hook-type" in until(recorded, "the Event", 20)[0]
